@@ -1,0 +1,56 @@
+// Package disk writes files so that a crash or a second process never leaves half of one.
+package disk
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the named file under root in one step, making its folders. Links cannot lead it out of root.
+func Write(root *os.Root, name string, data []byte, perm fs.FileMode) error {
+	if err := root.MkdirAll(filepath.Dir(name), folderMode(perm)); err != nil {
+		return err
+	}
+	temporary := filepath.Join(filepath.Dir(name), ".tmp-"+rand.Text())
+	err := root.WriteFile(temporary, data, perm)
+	if err == nil {
+		err = root.Rename(temporary, name)
+	}
+	if err != nil {
+		_ = root.Remove(temporary) // it may never have been made
+	}
+	return err
+}
+
+// folderMode lets those who may read a file enter its folder.
+func folderMode(perm fs.FileMode) fs.FileMode { return perm | 0o700 | perm&0o444>>2 }
+
+// Ignore makes dir a folder that git does not see. The pattern is anchored, so that search tools which honour
+// .gitignore still work when they are pointed at a folder inside it.
+func Ignore(root *os.Root, dir string) error {
+	name := filepath.Join(dir, ".gitignore")
+	if _, err := root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return Write(root, name, []byte("/*\n"), 0o644)
+}
+
+// Create writes a file for people to read, making its folders. If the name is taken, even by a process that
+// races for it, the error is fs.ErrExist.
+func Create(root *os.Root, name string, data []byte) error {
+	if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return errors.New(err.Error()) // a file in the folder's place must not read as a taken name
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = root.Remove(name) // the first error is the one to report
+	}
+	return err
+}

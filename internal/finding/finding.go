@@ -1,0 +1,153 @@
+// Package finding holds the one record of a review that every output consumes.
+package finding
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"inquest/internal/text"
+)
+
+// Status says how far a reported finding was checked.
+type Status string
+
+// A finding is confirmed by a verifier or by a check that needs no model. Otherwise it is unverified.
+const (
+	Confirmed  Status = "confirmed"
+	Unverified Status = "unverified"
+)
+
+// Finding is one defect with its evidence.
+type Finding struct {
+	ID         string     `json:"id"`
+	Status     Status     `json:"status,omitempty"` // empty once rejected
+	Title      string     `json:"title"`
+	Severity   Severity   `json:"severity"`
+	Confidence Confidence `json:"confidence"`
+	Category   string     `json:"category"`
+	Kind       Kind       `json:"kind,omitempty"`
+	Place
+	RootCause      string       `json:"root_cause"`
+	Evidence       string       `json:"evidence"`
+	Impact         string       `json:"impact"`
+	Recommendation string       `json:"recommendation"`
+	Replacement    string       `json:"replacement,omitempty"` // for Line to EndLine
+	PreExisting    bool         `json:"pre_existing"`
+	DesignFlaw     bool         `json:"design_flaw"`
+	Code           []CodeLine   `json:"code"`
+	RaisedBy       []Source     `json:"raised_by"`
+	Verification   Verification `json:"verification"`
+}
+
+// Place is where a quote stands.
+type Place struct {
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	EndLine   int    `json:"end_line"`
+	Removed   bool   `json:"removed,omitempty"`   // the lines are those of the old version
+	Ambiguous bool   `json:"ambiguous,omitempty"` // the quote also stands elsewhere in the file
+	Cell      int    `json:"cell,omitempty"`      // of a notebook, whose lines count cell sources only
+}
+
+// CodeLine is one line of the code shown with a finding.
+type CodeLine struct {
+	Number int    `json:"number"`
+	Text   string `json:"text"`
+	Quoted bool   `json:"quoted,omitempty"`
+}
+
+// Source is one reviewer that raised a finding.
+type Source struct {
+	Persona string `json:"persona"`
+	Model   string `json:"model"`
+	Pass    int    `json:"pass,omitempty"`
+	Title   string `json:"title"` // in this reviewer's words
+}
+
+// Verification is the outcome of the attempt to refute a finding, or why there was none.
+type Verification struct {
+	Model    string `json:"model"`
+	Reason   string `json:"reason"`
+	Evidence string `json:"evidence"`
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
+}
+
+// Outcome is the way in which a finding was rejected.
+type Outcome string
+
+// The ways to be rejected.
+const (
+	Unquoted Outcome = "unquoted" // its quote is not in the code
+	Refuted  Outcome = "refuted"
+	Unproven Outcome = "unproven"
+)
+
+// Rejected is a finding that did not survive.
+type Rejected struct {
+	Finding
+	Outcome Outcome `json:"outcome"`
+	Why     string  `json:"why"`
+}
+
+// Reject sets a finding aside.
+func (f Finding) Reject(outcome Outcome, why string) Rejected {
+	f.Status = ""
+	return Rejected{Finding: f, Outcome: outcome, Why: why}
+}
+
+// Identify gives f an ID that depends on neither its line nor its layout.
+func (f *Finding) Identify() {
+	f.ID = text.Digest(f.File, text.Squeeze(f.Evidence), text.Squeeze(f.RootCause))[:8]
+}
+
+// Distinguish changes each ID that an earlier finding of the list already has, as when one mistake is made twice.
+func Distinguish(findings []Finding) {
+	taken := map[string]bool{}
+	for i := range findings {
+		f := &findings[i]
+		for taken[f.ID] {
+			f.ID = text.Digest(f.ID)[:len(f.ID)]
+		}
+		taken[f.ID] = true
+	}
+}
+
+// Personas lists, once each, the personas that raised f.
+func (f Finding) Personas() []string {
+	var names []string
+	for _, source := range f.RaisedBy {
+		if !slices.Contains(names, source.Persona) {
+			names = append(names, source.Persona)
+		}
+	}
+	return names
+}
+
+// String gives the place as an editor takes it, such as a.go:42.
+func (p Place) String() string {
+	name := text.Name(p.File)
+	switch {
+	case p.Cell > 0:
+		name = fmt.Sprintf("%s, cell %d", name, p.Cell)
+	case p.Line > 0:
+		name = fmt.Sprintf("%s:%d", name, p.Line)
+	}
+	if p.Removed {
+		name += " (before the change)"
+	}
+	return name
+}
+
+// Compare ranks findings by severity, confidence and place. The order is total, so arrival order never shows.
+func Compare(a, b Finding) int {
+	return cmp.Or(
+		a.Severity.Compare(b.Severity),
+		a.Confidence.Compare(b.Confidence),
+		cmp.Compare(a.File, b.File),
+		cmp.Compare(a.Line, b.Line),
+		cmp.Compare(a.ID, b.ID),
+		cmp.Compare(a.Title, b.Title),
+	)
+}

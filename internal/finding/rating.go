@@ -1,0 +1,82 @@
+package finding
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Severity says how much a defect matters.
+type Severity string
+
+// The severities, worst first.
+const (
+	Critical Severity = "critical"
+	High     Severity = "high"
+	Medium   Severity = "medium"
+	Low      Severity = "low"
+)
+
+// Severities lists the severities, worst first.
+func Severities() []Severity { return []Severity{Critical, High, Medium, Low} }
+
+// ParseSeverity reads a severity in any letter case.
+func ParseSeverity(s string) (Severity, bool) { return parse(s, Severities()) }
+
+// Compare orders severities worst first.
+func (s Severity) Compare(other Severity) int { return compareIn(Severities(), s, other) }
+
+// AtLeast reports whether s is as bad as floor. Nothing reaches the empty floor.
+func (s Severity) AtLeast(floor Severity) bool { return floor != "" && s.Compare(floor) <= 0 }
+
+// Confidence says how sure the panel is that a defect is real.
+type Confidence string
+
+// The confidences, surest first.
+const (
+	Sure     Confidence = "high"
+	Likely   Confidence = "medium"
+	Doubtful Confidence = "low"
+)
+
+func confidences() []Confidence { return []Confidence{Sure, Likely, Doubtful} }
+
+// ParseConfidence reads a confidence in any letter case.
+func ParseConfidence(s string) (Confidence, bool) { return parse(s, confidences()) }
+
+// Compare orders confidences surest first.
+func (c Confidence) Compare(other Confidence) int { return compareIn(confidences(), c, other) }
+
+// Raised is the next confidence up.
+func (c Confidence) Raised() Confidence {
+	if c == Doubtful {
+		return Likely
+	}
+	return Sure
+}
+
+// Kind is the sort of mistake, from a fixed list so that findings of different reviews compare.
+type Kind string
+
+// Kinds lists every kind.
+func Kinds() []Kind {
+	return []Kind{
+		"logic", "boundary", "null", "error-handling", "concurrency", "resource-leak", "validation", "injection",
+		"access-control", "secret", "crypto", "data-exposure", "data-loss", "breaking-change", "inefficiency",
+		"test-gap", "duplication", "convention", "documentation", "accessibility",
+	}
+}
+
+// ParseKind reads a kind in any letter case.
+func ParseKind(s string) (Kind, bool) { return parse(s, Kinds()) }
+
+func parse[T ~string](s string, known []T) (T, bool) {
+	if value := T(strings.ToLower(strings.TrimSpace(s))); slices.Contains(known, value) {
+		return value, true
+	}
+	return "", false
+}
+
+func compareIn[T comparable](order []T, a, b T) int {
+	return cmp.Compare(slices.Index(order, a), slices.Index(order, b))
+}

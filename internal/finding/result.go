@@ -1,0 +1,159 @@
+package finding
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+)
+
+// Schema is the version of the result's JSON form, which docs/result.schema.json describes.
+const Schema = 1
+
+// Mode is a preset of the review engine.
+type Mode string
+
+// The modes.
+const (
+	Quick Mode = "quick"
+	Panel Mode = "panel"
+	Ultra Mode = "ultra"
+)
+
+// Result is everything that a review found, set aside or failed to do.
+type Result struct {
+	Tool        string     `json:"tool"`
+	Schema      int        `json:"schema"`
+	Run         string     `json:"run"`
+	Round       int        `json:"round"`
+	Mode        Mode       `json:"mode"`
+	Created     time.Time  `json:"created"`
+	Target      Target     `json:"target"`
+	Verdict     Verdict    `json:"verdict"`
+	Complete    bool       `json:"complete"`
+	Summary     string     `json:"summary"`
+	Findings    []Finding  `json:"findings"`
+	PreExisting []Finding  `json:"pre_existing"` // these affect neither verdict nor exit code
+	Rejected    []Rejected `json:"rejected"`
+	Files       []File     `json:"files"`
+	Reviewers   []Reviewer `json:"reviewers"`
+	Gaps        []Gap      `json:"gaps"`
+	Notices     []string   `json:"notices"`
+	Usage       Usage      `json:"usage"`
+	Report      string     `json:"report,omitempty"` // where the Markdown report was saved
+}
+
+// Target names what was reviewed.
+type Target struct {
+	Label   string `json:"label"` // such as "topic and uncommitted work"
+	Topic   string `json:"topic"` // the branch, or else the commit
+	Base    End    `json:"base"`
+	Head    End    `json:"head"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+}
+
+// End is one side of a change.
+type End struct {
+	Name   string `json:"name"`
+	Commit string `json:"commit,omitempty"` // empty for uncommitted work and for the empty tree
+	Tree   string `json:"tree"`
+}
+
+// FileStatus accounts for a changed file.
+type FileStatus string
+
+// The file statuses.
+const (
+	Reviewed FileStatus = "reviewed"
+	Excluded FileStatus = "excluded"
+	Failed   FileStatus = "failed"
+)
+
+// File is one changed file.
+type File struct {
+	Path     string     `json:"path"`
+	Status   FileStatus `json:"status"`
+	Reason   string     `json:"reason"`
+	Personas []string   `json:"personas"` // those that finished reading it
+}
+
+// Reviewer is one seat on the panel.
+type Reviewer struct {
+	Persona  string `json:"persona"`
+	Category string `json:"category"`
+	Pass     int    `json:"pass,omitempty"`
+	Part     int    `json:"part"`
+	Model    string `json:"model"`
+	Why      string `json:"why"`
+	Finished bool   `json:"finished"`
+}
+
+// Gap is work that failed or was cut off. A result with a gap is never a pass.
+type Gap struct {
+	Tasks  []string `json:"tasks"`
+	Reason string   `json:"reason"`
+}
+
+// AddGap records that a task failed. Tasks that failed for one reason share a gap.
+func (r *Result) AddGap(task, reason string) {
+	i := slices.IndexFunc(r.Gaps, func(g Gap) bool { return g.Reason == reason })
+	if i < 0 {
+		i = len(r.Gaps)
+		r.Gaps = append(r.Gaps, Gap{Reason: reason})
+	}
+	r.Gaps[i].Tasks = append(r.Gaps[i].Tasks, task)
+}
+
+// Paths lists the files that have the given status.
+func (r *Result) Paths(status FileStatus) []string {
+	var paths []string
+	for _, f := range r.Files {
+		if f.Status == status {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+// All lists every finding, whether reported, pre-existing or rejected.
+func (r *Result) All() []Finding {
+	all := slices.Concat(r.Findings, r.PreExisting)
+	for _, rejected := range r.Rejected {
+		all = append(all, rejected.Finding)
+	}
+	return all
+}
+
+// Only is r with just the finding that has the given ID.
+func (r Result) Only(id string) *Result {
+	other := func(f Finding) bool { return f.ID != id }
+	r.Findings = slices.DeleteFunc(slices.Clone(r.Findings), other)
+	r.PreExisting = slices.DeleteFunc(slices.Clone(r.PreExisting), other)
+	r.Rejected = slices.DeleteFunc(slices.Clone(r.Rejected), func(x Rejected) bool { return other(x.Finding) })
+	return &r
+}
+
+// MarshalJSON writes empty lists as [], never as null.
+func (r Result) MarshalJSON() ([]byte, error) {
+	type plain Result
+	r.Tool, r.Schema = "inquest", Schema
+	r.Findings, r.PreExisting, r.Rejected = List(r.Findings), List(r.PreExisting), List(r.Rejected)
+	r.Files, r.Reviewers, r.Gaps, r.Notices = List(r.Files), List(r.Reviewers), List(r.Gaps), List(r.Notices)
+	fill := func(f *Finding) { f.Code, f.RaisedBy = List(f.Code), List(f.RaisedBy) }
+	for i := range r.Findings {
+		fill(&r.Findings[i])
+	}
+	for i := range r.PreExisting {
+		fill(&r.PreExisting[i])
+	}
+	for i := range r.Rejected {
+		fill(&r.Rejected[i].Finding)
+	}
+	for i := range r.Files {
+		r.Files[i].Personas = List(r.Files[i].Personas)
+	}
+	return json.Marshal(plain(r))
+}
+
+// List is a copy of items that JSON writes as a list even when it is empty.
+func List[T any](items []T) []T { return append([]T{}, items...) }

@@ -1,0 +1,26 @@
+package finding
+
+// Tokens counts what a provider bills. Input excludes what was read from or written to its cache.
+type Tokens struct {
+	Input      int `json:"input"`
+	CacheRead  int `json:"cache_read"`
+	CacheWrite int `json:"cache_write"`
+	Output     int `json:"output"`
+}
+
+// Plus adds two counts.
+func (t Tokens) Plus(more Tokens) Tokens {
+	return Tokens{t.Input + more.Input, t.CacheRead + more.CacheRead, t.CacheWrite + more.CacheWrite, t.Output + more.Output}
+}
+
+// Prompt is all the input, cached or not.
+func (t Tokens) Prompt() int { return t.Input + t.CacheRead + t.CacheWrite }
+
+// Usage is what one invocation spent.
+type Usage struct {
+	Requests int `json:"requests"`
+	Tokens
+	Cost    *float64 `json:"cost_usd"` // nil when a price is unknown
+	Reused  int      `json:"reused"`   // answers taken from the journal
+	Seconds float64  `json:"seconds"`
+}

@@ -1,0 +1,82 @@
+package finding
+
+import "slices"
+
+// Verdict is the outcome of a review. Code computes it; a model has no say.
+type Verdict string
+
+// The verdicts, in the order in which Decide tries them.
+const (
+	Rethink         Verdict = "rethink"
+	NeedsWork       Verdict = "needs_work"
+	Incomplete      Verdict = "incomplete"
+	NothingToReview Verdict = "nothing_to_review"
+	NeedsAttention  Verdict = "needs_attention"
+	Ready           Verdict = "ready"
+)
+
+// Wording gives the verdict as it is shown, and the advice that goes with it, if any.
+func (v Verdict) Wording() (label, advice string) {
+	switch v {
+	case Rethink:
+		return "Rethink", "rethink"
+	case NeedsWork:
+		return "Needs Work", "request changes"
+	case NothingToReview:
+		return "Nothing to review", ""
+	case NeedsAttention:
+		return "Needs Attention", "approve"
+	case Ready:
+		return "Ready to Merge", "approve"
+	default:
+		return "Incomplete", ""
+	}
+}
+
+// Decide sets the pre-existing findings apart, ranks every list and computes the verdict.
+func (r *Result) Decide() {
+	var introduced []Finding
+	for _, f := range r.Findings {
+		if f.PreExisting {
+			r.PreExisting = append(r.PreExisting, f)
+		} else {
+			introduced = append(introduced, f)
+		}
+	}
+	r.Findings = introduced
+	slices.SortStableFunc(r.Findings, Compare)
+	slices.SortStableFunc(r.PreExisting, Compare)
+	slices.SortStableFunc(r.Rejected, func(a, b Rejected) int { return Compare(a.Finding, b.Finding) })
+
+	r.Complete = len(r.Gaps) == 0
+	switch {
+	case slices.ContainsFunc(r.Findings, Finding.condemnsDesign):
+		r.Verdict = Rethink
+	case r.Reaches(High):
+		r.Verdict = NeedsWork
+	case !r.Complete:
+		r.Verdict = Incomplete
+	case len(r.Paths(Reviewed)) == 0:
+		r.Verdict = NothingToReview
+	case len(r.Findings) > 0:
+		r.Verdict = NeedsAttention
+	default:
+		r.Verdict = Ready
+	}
+}
+
+func (f Finding) condemnsDesign() bool {
+	return f.DesignFlaw && f.Status == Confirmed && f.Severity.AtLeast(High)
+}
+
+// Reaches reports whether the change has a finding at or above floor.
+func (r *Result) Reaches(floor Severity) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity.AtLeast(floor) })
+}
+
+// Doubts lists the critical and high findings that a verifier could neither confirm nor refute.
+func (r *Result) Doubts() []Rejected {
+	return slices.DeleteFunc(slices.Clone(r.Rejected), func(x Rejected) bool {
+		return x.Outcome != Unproven || !x.Severity.AtLeast(High)
+	})
+}
