@@ -1,0 +1,137 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// Store is a temporary bare repository that borrows the user's objects and has none of their settings or
+// attributes. Everything that inquest asks git to write goes here.
+type Store struct {
+	repo    *Repo
+	dir     string
+	run     runner
+	objects *objectReader
+}
+
+// NewStore creates a store. Close removes it.
+func (r *Repo) NewStore(ctx context.Context) (*Store, error) {
+	dir, err := os.MkdirTemp("", "inquest-")
+	if err != nil {
+		return nil, fmt.Errorf("making a temporary folder (TMPDIR names where): %w", err)
+	}
+	s := &Store{repo: r, dir: dir, run: runner{dir: dir, env: r.run.env}.withoutSettings().with("GIT_DIR=" + dir)}
+	if err := s.start(ctx); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return s, nil
+}
+
+func (s *Store) start(ctx context.Context) error {
+	_, err := s.run.line(ctx, "init", "-q", "--bare", "--template=", "--object-format="+s.repo.format)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(s.dir, "objects", "info", "alternates"), []byte(s.repo.objects+"\n"), 0o600); err != nil {
+		return err
+	}
+	s.objects, err = newObjectReader(ctx, s.run)
+	return err
+}
+
+// Close ends the store's git process and removes its folder.
+func (s *Store) Close() error {
+	s.objects.close()
+	return os.RemoveAll(s.dir)
+}
+
+// Read gives the content of an object. It is safe for concurrent use.
+func (s *Store) Read(id ID) ([]byte, error) { return s.objects.read(id) }
+
+// Write stores data as a blob.
+func (s *Store) Write(ctx context.Context, data string) (ID, error) {
+	out, err := s.run.pipe(ctx, data, "hash-object", "-w", "--no-filters", "--stdin")
+	return ID(strings.TrimSpace(out)), err
+}
+
+// EmptyTree is the tree without files.
+func (s *Store) EmptyTree(ctx context.Context) (ID, error) {
+	id, err := s.run.line(ctx, "hash-object", "-t", "tree", "--stdin")
+	return ID(id), err
+}
+
+// Commit gives a commit's tree and its first parent, which is "" for a root commit.
+// The parent is the true one even where a shallow clone hides it.
+func (s *Store) Commit(id ID) (tree, parent ID, err error) {
+	data, err := s.Read(id)
+	header, _, _ := strings.Cut(string(data), "\n\n")
+	for line := range strings.SplitSeq(header, "\n") {
+		switch key, value, _ := strings.Cut(line, " "); {
+		case key == "tree":
+			tree = ID(value)
+		case key == "parent" && parent == "":
+			parent = ID(value)
+		}
+	}
+	return tree, parent, err
+}
+
+// Mode is the type of a tree entry.
+type Mode string
+
+// The modes that git records.
+const (
+	Regular    Mode = "100644"
+	Executable Mode = "100755"
+	Symlink    Mode = "120000"
+	Submodule  Mode = "160000"
+)
+
+// Entry is a file in a tree. The zero Entry is a file that is not there.
+type Entry struct {
+	Path string
+	Mode Mode
+	ID   ID
+	Size int64 // 0 for a submodule and for content that a partial clone lacks
+}
+
+// Entries lists every file of a tree.
+func (s *Store) Entries(ctx context.Context, tree ID) ([]Entry, error) {
+	records, err := s.run.records(ctx, "", "ls-tree", "-r", "-l", "-z", string(tree))
+	entries := make([]Entry, 0, len(records))
+	for _, record := range records {
+		meta, path, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(meta)
+		if len(fields) != 4 {
+			return nil, fmt.Errorf("git ls-tree: unexpected record %q", record)
+		}
+		size, _ := strconv.ParseInt(fields[3], 10, 64)
+		entries = append(entries, Entry{Path: path, Mode: Mode(fields[0]), ID: ID(fields[2]), Size: size})
+	}
+	return entries, missing(err)
+}
+
+// Attributes gives, for each path, those of the named attributes that the tree's .gitattributes files turn on.
+func (s *Store) Attributes(ctx context.Context, tree ID, paths []string, names ...string) (map[string][]string, error) {
+	run := s.run.with("GIT_INDEX_FILE=" + filepath.Join(s.dir, "attributes.index"))
+	if _, err := run.line(ctx, "read-tree", string(tree)); err != nil {
+		return nil, err
+	}
+	return run.attributes(ctx, paths, append([]string{"--cached"}, names...)...)
+}
+
+func (r runner) attributes(ctx context.Context, paths []string, args ...string) (map[string][]string, error) {
+	records, err := r.records(ctx, strings.Join(paths, "\x00"), append([]string{"check-attr", "-z", "--stdin"}, args...)...)
+	set := map[string][]string{}
+	for ; len(records) >= 3; records = records[3:] {
+		if path, name, value := records[0], records[1], records[2]; value != "unspecified" && value != "unset" && value != "false" {
+			set[path] = append(set[path], name)
+		}
+	}
+	return set, err
+}

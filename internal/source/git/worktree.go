@@ -1,0 +1,135 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+)
+
+// Worktree is the user's uncommitted work, seen through a private copy of their index.
+type Worktree struct {
+	Edits []Edit
+	run   runner
+}
+
+// Edit is a path that differs from HEAD. The path of a nested repository ends in a slash.
+type Edit struct {
+	Path       string
+	Unstaged   bool // the working file differs from the index
+	Untracked  bool
+	Conflicted bool
+}
+
+// Worktree looks at the uncommitted work.
+func (s *Store) Worktree(ctx context.Context) (*Worktree, error) {
+	index := filepath.Join(s.dir, "worktree.index")
+	if err := copyIndex(s.repo.index, index); err != nil {
+		return nil, fmt.Errorf("reading git's index: %w", err)
+	}
+	// The user's settings stay on, since their ignore file and line endings depend on them.
+	run, err := s.repo.run.withoutPrograms(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := &Worktree{run: run.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+filepath.Join(s.dir, "objects"))}
+	records, err := w.run.records(ctx, "", "status", "--porcelain=v1", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+	for _, record := range records {
+		state := record[:2]
+		w.Edits = append(w.Edits, Edit{
+			Path:       record[3:],
+			Unstaged:   state[1] != ' ',
+			Untracked:  state == "??",
+			Conflicted: strings.Contains(state, "U") || state == "AA" || state == "DD",
+		})
+	}
+	return w, err
+}
+
+// copyIndex keeps the modification time, by which git knows the entries whose recorded times it cannot trust.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+// withoutPrograms turns off every filter and hook that git's settings define.
+func (r runner) withoutPrograms(ctx context.Context) (runner, error) {
+	keys, err := r.records(ctx, "", "config", "-z", "--name-only", "--get-regexp", `^(filter|hook)\..*\.`)
+	if err != nil && !isNo(err) {
+		return r, err
+	}
+	var env []string
+	set := func(key, value string) {
+		n := len(env) / 2
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value))
+	}
+	for _, key := range keys {
+		section := key[:strings.LastIndexByte(key, '.')]
+		if strings.HasPrefix(section, "hook.") {
+			set(section+".enabled", "false")
+			continue
+		}
+		set(section+".clean", "")
+		set(section+".smudge", "")
+		set(section+".process", "")
+		set(section+".required", "false")
+	}
+	return r.with(append(env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(env)/2))...), nil
+}
+
+// Tree records the index, after bringing the given paths up to date with the working files.
+func (w *Worktree) Tree(ctx context.Context, paths []string) (ID, error) {
+	if len(paths) > 0 {
+		if _, err := w.run.pipe(ctx, strings.Join(paths, "\x00")+"\x00", "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+			return "", err
+		}
+	}
+	id, err := w.run.line(ctx, "write-tree", "--missing-ok")
+	return ID(id), err
+}
+
+// Filtered reports which of the paths git stores through a filter, such as LFS.
+func (w *Worktree) Filtered(ctx context.Context, paths []string) (map[string][]string, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	return w.run.attributes(ctx, paths, "filter")
+}
+
+// AssumedUnchanged lists the working files whose edits git was told not to look for.
+func (w *Worktree) AssumedUnchanged(ctx context.Context) ([]string, error) {
+	records, err := w.run.records(ctx, "", "ls-files", "-v", "-z")
+	var paths []string
+	for _, record := range records {
+		tag, path := rune(record[0]), record[2:]
+		if unicode.IsLower(tag) {
+			paths = append(paths, path)
+		} else if tag == 'S' { // skip-worktree hides edits too, unless a sparse checkout removed the file
+			if _, err := os.Lstat(filepath.Join(w.run.dir, path)); err == nil {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths, err
+}
+
+// Ignored lists the ignored files under dir.
+func (w *Worktree) Ignored(ctx context.Context, dir string) ([]string, error) {
+	if _, err := os.Lstat(filepath.Join(w.run.dir, dir)); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return w.run.records(ctx, "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", dir)
+}
