@@ -1,0 +1,29 @@
+package filetype
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Matches reads a glob as .gitignore does: one without a slash matches at any depth,
+// and one that matches a folder matches everything in it.
+func Matches(glob, name string) bool {
+	glob = strings.TrimSuffix(glob, "/")
+	if !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
+	return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+}
+
+// CheckGlobs refuses a glob that Matches cannot read.
+func CheckGlobs(globs ...string) error {
+	for _, glob := range globs {
+		if !doublestar.ValidatePattern(glob) {
+			return fmt.Errorf("%q is not a valid glob; check its brackets and braces", glob)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package snapshot
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"inquest/internal/source/filetype"
+	"inquest/internal/text"
+)
+
+func decode(path string, raw []byte) (string, error) {
+	content := text.Decode(raw)
+	switch {
+	case filetype.IsBinary(content):
+		return "", Binary
+	case filetype.IsLFSPointer(content):
+		return "", LFS
+	case filetype.IsReport(path, content):
+		return "", Report
+	case isNotebook(path):
+		return cellSources(content), nil
+	}
+	return content, nil
+}
+
+func hasByteOrderMark(raw []byte) bool {
+	return slices.ContainsFunc([]string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}, func(mark string) bool {
+		return bytes.HasPrefix(raw, []byte(mark))
+	})
+}
+
+func ending(raw []byte) string {
+	name := "LF"
+	if bytes.Contains(raw, []byte("\r\n")) {
+		name = "CRLF"
+	}
+	if len(raw) > 0 && !bytes.HasSuffix(bytes.TrimSuffix(raw, []byte{0}), []byte("\n")) {
+		name += " with no final newline"
+	}
+	return name
+}
+
+func isNotebook(path string) bool { return strings.HasSuffix(path, ".ipynb") }
+
+// cellHeading carries no number, or one new cell would change the heading of every later one.
+const cellHeading = "# %% notebook cell: "
+
+// cellSources reduces a notebook to what people wrote in it. Anything else is left as it is.
+func cellSources(content string) string {
+	var notebook struct {
+		Cells []struct {
+			Type   string          `json:"cell_type"`
+			Source json.RawMessage `json:"source"`
+		} `json:"cells"`
+	}
+	if json.Unmarshal([]byte(content), &notebook) != nil || notebook.Cells == nil {
+		return content
+	}
+	var b strings.Builder
+	for _, cell := range notebook.Cells {
+		// A source is a list of lines or one string.
+		lines := []string{""}
+		if json.Unmarshal(cell.Source, &lines) != nil && json.Unmarshal(cell.Source, &lines[0]) != nil {
+			return content
+		}
+		fmt.Fprintf(&b, "%s%s\n%s\n", cellHeading, cell.Type, strings.TrimSuffix(strings.Join(lines, ""), "\n"))
+	}
+	return strings.ReplaceAll(b.String(), "\r\n", "\n")
+}
+
+// Cell gives the number of the notebook cell that holds a line, or 0 if the file is not a notebook.
+func Cell(path string, file *File, line int) int {
+	cell := 0
+	for _, l := range file.Lines[:line] {
+		if isNotebook(path) && strings.HasPrefix(l, cellHeading) {
+			cell++
+		}
+	}
+	return cell
+}

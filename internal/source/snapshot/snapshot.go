@@ -1,0 +1,162 @@
+// Package snapshot is the only way to read the code under review. All that it gives out is decoded and masked.
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"inquest/internal/source/filetype"
+	"inquest/internal/source/git"
+	"inquest/internal/source/redact"
+	"inquest/internal/text"
+)
+
+// MaxBytes is the size of the largest file that is read.
+const MaxBytes = 8 << 20
+
+// Unreadable is why a file's content is not given out.
+type Unreadable string
+
+func (u Unreadable) Error() string { return string(u) }
+
+// The reasons not to give out a file.
+const (
+	SecretFile Unreadable = "secret file, withheld"
+	Binary     Unreadable = "binary"
+	TooLarge   Unreadable = "larger than 8 MiB"
+	LFS        Unreadable = "stored in Git LFS"
+	Submodule  Unreadable = "submodule"
+	Report     Unreadable = "an inquest report"
+)
+
+// File is the readable form of one file.
+type File struct {
+	Lines   []string
+	Secrets []redact.Secret
+	Ending  string // LF or CRLF, and whether the last line has one
+}
+
+// Snapshot is one fixed tree. It is safe for concurrent use.
+type Snapshot struct {
+	paths    []string
+	entries  map[string]git.Entry
+	shown    map[string]string // the real path behind each name that had to be spelled out
+	withheld map[git.ID]bool
+	load     func(git.Entry) ([]byte, error)
+	redactor *redact.Redactor
+
+	mu    sync.Mutex
+	files map[string]func() (*File, error)
+}
+
+// New makes a snapshot of the entries, whose raw content load gives.
+func New(entries []git.Entry, load func(git.Entry) ([]byte, error), redactor *redact.Redactor) *Snapshot {
+	s := &Snapshot{
+		entries: make(map[string]git.Entry, len(entries)), shown: map[string]string{}, withheld: map[git.ID]bool{},
+		load: load, redactor: redactor, files: map[string]func() (*File, error){},
+	}
+	for _, entry := range entries {
+		s.paths = append(s.paths, entry.Path)
+		s.entries[entry.Path] = entry
+		if name := text.Name(entry.Path); name != entry.Path {
+			s.shown[name] = entry.Path
+		}
+	}
+	slices.Sort(s.paths)
+	return s
+}
+
+// Withhold treats a file as secret under any name. Call it before reading.
+func (s *Snapshot) Withhold(id git.ID) { s.withheld[id] = true }
+
+// Paths lists every file, sorted. The caller must not change the list.
+func (s *Snapshot) Paths() []string { return s.paths }
+
+// Entry describes a file. It is the zero Entry if there is none.
+func (s *Snapshot) Entry(path string) git.Entry { return s.entries[path] }
+
+// HasFolder reports whether any file lies under dir.
+func (s *Snapshot) HasFolder(dir string) bool {
+	i, _ := slices.BinarySearch(s.paths, dir+"/")
+	return i < len(s.paths) && strings.HasPrefix(s.paths[i], dir+"/")
+}
+
+// Find gives the path of the file that a model means by name.
+func (s *Snapshot) Find(name string) (string, bool) {
+	for _, prefix := range []string{"", "./", "a/", "b/"} {
+		name := strings.TrimPrefix(name, prefix)
+		if _, ok := s.entries[name]; ok {
+			return name, true
+		}
+		if path, ok := s.shown[name]; ok {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+// Read gives a file and keeps it for the next call. The error is fs.ErrNotExist, an Unreadable or a failure of git.
+func (s *Snapshot) Read(path string) (*File, error) {
+	s.mu.Lock()
+	read, ok := s.files[path]
+	if !ok {
+		read = sync.OnceValues(func() (*File, error) { return s.ReadOnce(path) })
+		s.files[path] = read
+	}
+	s.mu.Unlock()
+	return read()
+}
+
+// ReadOnce is Read for a pass over the whole tree: it keeps nothing.
+func (s *Snapshot) ReadOnce(path string) (*File, error) {
+	raw, err := s.raw(path)
+	if err != nil {
+		return nil, err
+	}
+	content, err := decode(path, raw)
+	if err != nil {
+		return nil, err
+	}
+	masked, secrets := s.redactor.File(path, content)
+	return &File{Lines: text.Lines(text.Visible(masked)), Secrets: secrets, Ending: ending(raw)}, nil
+}
+
+// Comparable gives the text that git must compare in place of the stored file, where the two have different lines:
+// a notebook, or text with a byte-order mark. It is not masked, since a changed secret must show as a changed line.
+func (s *Snapshot) Comparable(path string) (content string, differs bool, err error) {
+	raw, err := s.raw(path)
+	if err != nil || !isNotebook(path) && !hasByteOrderMark(raw) {
+		return "", false, err
+	}
+	content, err = decode(path, raw)
+	return content, true, err
+}
+
+func (s *Snapshot) raw(path string) ([]byte, error) {
+	entry, ok := s.entries[path]
+	switch {
+	case !ok:
+		return nil, fs.ErrNotExist
+	case entry.Mode == git.Submodule:
+		return nil, Submodule
+	case filetype.IsSecret(path) || s.withheld[entry.ID]:
+		return nil, SecretFile
+	case entry.Size > MaxBytes:
+		return nil, TooLarge
+	}
+	raw, err := s.load(entry)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", text.Name(path), err)
+	}
+	return raw, nil
+}
+
+// IsUnreadable reports whether err is a reason not to give out a file, as opposed to a failure.
+func IsUnreadable(err error) bool {
+	_, ok := errors.AsType[Unreadable](err)
+	return ok
+}
