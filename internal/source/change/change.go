@@ -1,0 +1,190 @@
+// Package change reads a target into masked files and hunks, and accounts for every file that differs.
+package change
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"inquest/internal/finding"
+	"inquest/internal/source/diff"
+	"inquest/internal/source/filetype"
+	"inquest/internal/source/git"
+	"inquest/internal/source/redact"
+	"inquest/internal/source/snapshot"
+	"inquest/internal/source/target"
+	"inquest/internal/text"
+)
+
+// Change is what a review looks at.
+type Change struct {
+	Facts
+	Before, After *snapshot.Snapshot
+}
+
+// Facts are the plain data of a change. They hold no secret, so they may be stored.
+type Facts struct {
+	Target   finding.Target
+	Whole    bool // the files are reviewed as if new
+	Messages []string
+	Files    []File            // sorted by path
+	Guides   map[string]string // the settings, personas and rules that apply, by path
+	Notices  []string
+}
+
+// File is one changed file.
+type File struct {
+	git.Delta
+	Hunks    []diff.Hunk
+	Notes    []string // what changed besides the lines
+	Excluded string   // why no reviewer gets it, if none does
+	Lost     bool     // it is source that could not be read, which is a gap
+}
+
+// Path is the file's name after the change, or before it if the file was deleted.
+func (f File) Path() string { return cmp.Or(f.New, f.Old) }
+
+// loader holds what reading a change needs.
+type loader struct {
+	*Change
+	repo     *git.Repo
+	store    *git.Store
+	target   *target.Target
+	redactor *redact.Redactor
+	trees    map[git.ID]*snapshot.Snapshot
+}
+
+// Load reads a target. The change can be used until the store is closed.
+func Load(ctx context.Context, repo *git.Repo, store *git.Store, t *target.Target, redactor *redact.Redactor) (*Change, error) {
+	l := &loader{
+		Change: &Change{Facts: Facts{Target: t.Target, Whole: t.Whole, Notices: t.Notices}},
+		repo:   repo, store: store, target: t, redactor: redactor, trees: map[git.ID]*snapshot.Snapshot{},
+	}
+	for _, step := range []func(context.Context) error{l.list, l.classify, l.compare, l.readGuides} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	for _, message := range t.Messages {
+		l.Messages = append(l.Messages, redactor.String(message))
+	}
+	return l.Change, nil
+}
+
+func (l *loader) snapshot(ctx context.Context, tree git.ID) (*snapshot.Snapshot, error) {
+	if l.trees[tree] == nil {
+		entries, err := l.store.Entries(ctx, tree)
+		if err != nil {
+			return nil, err
+		}
+		l.trees[tree] = snapshot.New(entries, func(e git.Entry) ([]byte, error) { return l.store.Read(e.ID) }, l.redactor)
+	}
+	return l.trees[tree], nil
+}
+
+// list finds the changed files.
+func (l *loader) list(ctx context.Context) (err error) {
+	before, after := git.ID(l.Target.Base.Tree), git.ID(l.Target.Head.Tree)
+	if l.Before, err = l.snapshot(ctx, before); err != nil {
+		return err
+	}
+	if l.After, err = l.snapshot(ctx, after); err != nil {
+		return err
+	}
+	deltas, err := l.store.Compare(ctx, before, after)
+	if err != nil {
+		return err
+	}
+	l.withholdMovedSecrets(deltas)
+	files := map[string]File{}
+	for _, delta := range deltas {
+		file := File{Delta: delta}
+		files[file.Path()] = file
+	}
+	for _, skipped := range l.target.Skipped {
+		file, ok := files[skipped.Path]
+		if !ok {
+			file.New = skipped.Path
+		}
+		file.exclude(skipped.Reason)
+		files[skipped.Path] = file
+	}
+	for _, file := range files {
+		if l.wanted(file.New) || l.wanted(file.Old) {
+			l.Files = append(l.Files, file)
+		}
+	}
+	slices.SortFunc(l.Files, func(a, b File) int { return cmp.Compare(a.Path(), b.Path()) })
+	if len(l.Files) > target.MaxFiles {
+		return target.TooMany(len(l.Files))
+	}
+	return l.refuseUnknownPaths()
+}
+
+func (l *loader) wanted(name string) bool {
+	paths := l.target.Paths
+	return name != "" && (len(paths) == 0 || slices.ContainsFunc(paths, func(dir string) bool { return target.Under(name, dir) }))
+}
+
+// refuseUnknownPaths keeps a mistyped path from passing as a change with nothing to review.
+func (l *loader) refuseUnknownPaths() error {
+	for _, dir := range l.target.Paths {
+		under := func(name string) bool { return target.Under(name, dir) }
+		if !slices.ContainsFunc(l.After.Paths(), under) && !slices.ContainsFunc(l.Before.Paths(), under) &&
+			!slices.ContainsFunc(l.Files, func(f File) bool { return under(f.Path()) }) {
+			return fmt.Errorf("%s is not in %s; check its spelling, and that git does not ignore it", text.Name(dir), l.Target.Head.Name)
+		}
+	}
+	return nil
+}
+
+// eachFile runs do on every changed file, on all processors.
+func (l *loader) eachFile(ctx context.Context, do func(i int, file *File) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range l.Files {
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return do(i, &l.Files[i])
+		})
+	}
+	return group.Wait()
+}
+
+// Exclude sets aside the files that match the user's globs.
+func (c *Change) Exclude(globs []string) {
+	for i := range c.Files {
+		file := &c.Files[i]
+		for _, glob := range globs {
+			// A file cannot leave the review by being moved to an excluded place.
+			if filetype.Matches(glob, file.Path()) && filetype.Matches(glob, cmp.Or(file.Old, file.New)) && (file.Excluded == "" || file.Lost) {
+				file.Excluded, file.Lost, file.Hunks = "matches the exclude glob "+glob, false, nil
+			}
+		}
+	}
+	c.Target.Added, c.Target.Removed = 0, 0
+	for _, file := range c.Reviewable() {
+		c.Target.Added += diff.Count(file.Hunks, diff.Added)
+		c.Target.Removed += diff.Count(file.Hunks, diff.Removed)
+	}
+}
+
+// Reviewable lists the files that reviewers get.
+func (c *Change) Reviewable() []File {
+	return slices.DeleteFunc(slices.Clone(c.Files), func(f File) bool { return f.Excluded != "" })
+}
+
+// File finds a changed file by either of its names.
+func (c *Change) File(name string) (File, bool) {
+	i := slices.IndexFunc(c.Files, func(f File) bool { return f.New == name || f.Old == name })
+	if i < 0 || name == "" {
+		return File{}, false
+	}
+	return c.Files[i], true
+}

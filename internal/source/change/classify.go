@@ -1,0 +1,149 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"inquest/internal/source/filetype"
+	"inquest/internal/source/git"
+	"inquest/internal/source/snapshot"
+)
+
+const (
+	generatedAttribute = "linguist-generated"
+	vendoredAttribute  = "linguist-vendored"
+)
+
+// withholdMovedSecrets keeps a secret file secret when it is renamed or copied.
+func (l *loader) withholdMovedSecrets(deltas []git.Delta) {
+	for _, delta := range deltas {
+		if delta.Old != delta.New && (filetype.IsSecret(delta.Old) || filetype.IsSecret(delta.New)) {
+			l.withhold(l.Before.Entry(delta.Old))
+			l.withhold(l.After.Entry(delta.New))
+		}
+	}
+	for _, name := range l.Before.Paths() {
+		if filetype.IsSecret(name) {
+			l.withhold(l.Before.Entry(name))
+		}
+	}
+}
+
+func (l *loader) withhold(entry git.Entry) {
+	if entry.Size > 1 { // an empty secret file says nothing of other empty files
+		l.Before.Withhold(entry.ID)
+		l.After.Withhold(entry.ID)
+	}
+}
+
+// classify reads both versions of every file and excludes those that a reviewer should not get.
+func (l *loader) classify(ctx context.Context) error {
+	trusted, err := l.snapshot(ctx, l.target.Trusted)
+	if err != nil {
+		return err
+	}
+	attributes, err := l.attributes(ctx, trusted)
+	if err != nil {
+		return err
+	}
+	return l.eachFile(ctx, func(_ int, file *File) error {
+		if file.Excluded != "" {
+			return nil
+		}
+		before, after, err := l.Versions(*file)
+		if reason, ok := errors.AsType[snapshot.Unreadable](err); ok {
+			l.excludeUnreadable(file, reason)
+			return nil
+		} else if err != nil {
+			return err
+		}
+		// A rule must hold for both names, or a file could be moved out of the review.
+		both := func(rule func(name string) bool) bool { return rule(file.Path()) && rule(cmp.Or(file.Old, file.New)) }
+		marked := func(attribute string) bool {
+			return both(func(name string) bool { return slices.Contains(attributes[name], attribute) })
+		}
+		switch {
+		case both(filetype.IsLock):
+			file.Excluded = "lock file"
+		case marked(vendoredAttribute) || both(func(name string) bool { return l.vendored(trusted, name) }):
+			file.Excluded = "vendored"
+		case marked(generatedAttribute) || l.generated(trusted, *file, before, after):
+			file.Excluded = "generated"
+		case (file.Old == "" || filetype.IsMinified(file.Old, before.Lines)) && (file.New == "" || filetype.IsMinified(file.New, after.Lines)):
+			file.Excluded = "minified"
+		}
+		return nil
+	})
+}
+
+// Versions reads a changed file on both sides. The side that lacks it, or where it was not text, is empty.
+func (c *Change) Versions(file File) (before, after *snapshot.File, err error) {
+	before, after = &snapshot.File{}, &snapshot.File{}
+	if file.New != "" {
+		if after, err = c.After.Read(file.New); err != nil {
+			return nil, nil, err
+		}
+	}
+	if file.Old == "" {
+		return before, after, nil
+	}
+	old, err := c.Before.Read(file.Old)
+	if err == nil {
+		return old, after, nil
+	}
+	if file.New != "" && snapshot.IsUnreadable(err) && !errors.Is(err, snapshot.SecretFile) {
+		err = nil
+	}
+	return before, after, err
+}
+
+func (l *loader) excludeUnreadable(file *File, reason snapshot.Unreadable) {
+	file.exclude(reason)
+	if reason == snapshot.Submodule {
+		file.Excluded = fmt.Sprintf("submodule, from %s to %s; its contents were not reviewed",
+			cmp.Or(l.Before.Entry(file.Old).ID.Short(), "nothing"), cmp.Or(l.After.Entry(file.New).ID.Short(), "nothing"))
+	}
+}
+
+func (f *File) exclude(reason snapshot.Unreadable) {
+	f.Excluded = string(reason)
+	if (reason == snapshot.Binary || reason == snapshot.TooLarge) && filetype.IsSource(f.New) {
+		f.Excluded, f.Lost = "a source file that is "+f.Excluded, true
+	}
+}
+
+// attributes reads the base's .gitattributes, never the change's.
+func (l *loader) attributes(ctx context.Context, trusted *snapshot.Snapshot) (map[string][]string, error) {
+	isAttributes := func(name string) bool { return path.Base(name) == ".gitattributes" }
+	tree := l.target.Trusted
+	var names []string
+	for _, file := range l.Files {
+		names = append(names, file.Path(), cmp.Or(file.Old, file.New))
+		if isAttributes(file.New) && !l.Whole && trusted.Entry(file.New) == l.After.Entry(file.New) {
+			tree = git.ID(l.Target.Base.Tree) // the base branch already holds this change
+		}
+	}
+	if len(names) == 0 || !slices.ContainsFunc(trusted.Paths(), isAttributes) {
+		return nil, nil
+	}
+	return l.store.Attributes(ctx, tree, names, generatedAttribute, vendoredAttribute)
+}
+
+// vendored reports whether name lies in a vendor folder that was there before the change.
+func (l *loader) vendored(trusted *snapshot.Snapshot, name string) bool {
+	folder := filetype.VendorFolder(name)
+	return folder != "" && trusted.HasFolder(folder) && (l.Whole || l.Before.HasFolder(folder))
+}
+
+// generated reports whether the file has a generator's marker that the change neither added nor removed.
+func (l *loader) generated(trusted *snapshot.Snapshot, file File, before, after *snapshot.File) bool {
+	if file.New != "" && !filetype.IsGenerated(after.Lines) || !l.Whole && !filetype.IsGenerated(before.Lines) {
+		return false
+	}
+	base, err := trusted.Read(cmp.Or(file.Old, file.New))
+	return err == nil && filetype.IsGenerated(base.Lines)
+}

@@ -1,0 +1,142 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"inquest/internal/source/git"
+	"inquest/internal/source/snapshot"
+	"inquest/internal/source/target"
+	"inquest/internal/text"
+)
+
+// Folder holds a repository's settings, personas and rules.
+const Folder = ".inquest"
+
+// IsRuleFile reports whether a file of this name holds the rules for its folder.
+func IsRuleFile(name string) bool {
+	return slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "REVIEW.md"}, path.Base(name))
+}
+
+// isGuide reports whether a file would steer the review of this change.
+func (l *loader) isGuide(name string) bool {
+	if strings.HasPrefix(name, Folder+"/") {
+		return true
+	}
+	return IsRuleFile(name) && slices.ContainsFunc(l.Files, func(f File) bool { return target.Under(f.Path(), path.Dir(name)) })
+}
+
+// readGuides takes the guides from the base branch, so that a change cannot configure its own review.
+// Only the user's uncommitted edits override them.
+func (l *loader) readGuides(ctx context.Context) error {
+	trusted, err := l.snapshot(ctx, l.target.Trusted)
+	if err != nil {
+		return err
+	}
+	l.Guides = map[string]string{}
+	for _, name := range trusted.Paths() {
+		if !l.isGuide(name) {
+			continue
+		}
+		side := trusted
+		if !l.Whole && trusted.Entry(name) == l.After.Entry(name) && l.Target.Head.Commit != "" {
+			side = l.Before // the base branch may already hold the commit under review
+		}
+		if err := l.takeGuide(side, name); err != nil {
+			return err
+		}
+	}
+	edited, err := l.applyEdits(ctx)
+	var ignored []string
+	for _, file := range l.Files {
+		if name := file.Path(); l.isGuide(name) && !l.Whole && !slices.Contains(edited, name) {
+			ignored = append(ignored, text.Name(name))
+		}
+	}
+	if len(ignored) > 0 {
+		l.Notices = append(l.Notices, fmt.Sprintf(
+			"The change to %s was not applied to this review: settings and rules come from the base branch.", text.List(ignored, 5)))
+	}
+	return err
+}
+
+func (l *loader) takeGuide(side *snapshot.Snapshot, name string) error {
+	content, err := guideText(side, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		delete(l.Guides, name)
+		return nil
+	}
+	l.Guides[name] = content
+	return err
+}
+
+// guideText reads a guide. A link, or a file that is not text, counts as absent.
+func guideText(side *snapshot.Snapshot, name string) (string, error) {
+	file, err := side.Read(name)
+	switch {
+	case side.Entry(name).Mode == git.Symlink || snapshot.IsUnreadable(err):
+		return "", fs.ErrNotExist
+	case err != nil:
+		return "", err
+	}
+	return strings.Join(file.Lines, "\n"), nil
+}
+
+// applyEdits overrides the guides that the user has edited but not committed, and lists them.
+func (l *loader) applyEdits(ctx context.Context) ([]string, error) {
+	names, err := l.target.Worktree.Ignored(ctx, Folder)
+	if err != nil {
+		return nil, err
+	}
+	for _, edit := range l.target.Worktree.Edits {
+		if l.isGuide(edit.Path) && !edit.Conflicted {
+			names = append(names, edit.Path)
+		}
+	}
+	if len(names) == 0 {
+		return nil, nil
+	}
+	committed, err := l.snapshot(ctx, l.target.Checkout)
+	if err != nil {
+		return nil, err
+	}
+	working := l.workingFiles(names)
+	var edited []string
+	for _, name := range names {
+		// Attributes can make git call a fresh checkout modified, so compare the text.
+		was, wasErr := guideText(committed, name)
+		if is, isErr := guideText(working, name); is == was && (isErr == nil) == (wasErr == nil) {
+			continue
+		}
+		if err := l.takeGuide(working, name); err != nil {
+			return nil, err
+		}
+		edited = append(edited, name)
+	}
+	return edited, nil
+}
+
+func (l *loader) workingFiles(names []string) *snapshot.Snapshot {
+	var entries []git.Entry
+	for _, name := range names {
+		if info, err := os.Lstat(filepath.Join(l.repo.Root, name)); err == nil && info.Mode().IsRegular() {
+			entries = append(entries, git.Entry{Path: name, Mode: git.Regular, Size: info.Size()})
+		}
+	}
+	return snapshot.New(entries, func(e git.Entry) ([]byte, error) {
+		file, err := os.OpenInRoot(l.repo.Root, e.Path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		return io.ReadAll(file)
+	}, l.redactor)
+}

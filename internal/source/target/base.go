@@ -1,0 +1,141 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"inquest/internal/source/git"
+)
+
+const (
+	localPrefix  = "refs/heads/"
+	remotePrefix = "refs/remotes/"
+)
+
+// tip is a named commit.
+type tip struct {
+	name   string // such as main or origin/main
+	commit git.ID
+}
+
+// baseBranch is the branch that work is merged into. Either copy may be absent.
+type baseBranch struct{ local, remote tip }
+
+func (b baseBranch) exists() bool { return b != baseBranch{} }
+
+// tips lists the copies to measure the branch called self against. A copy is no base for itself, unless it is alone.
+func (b baseBranch) tips(self string) []tip {
+	tips := slices.DeleteFunc([]tip{b.local, b.remote}, func(t tip) bool { return t.commit == "" })
+	if len(tips) == 2 && b.local.name == self {
+		return tips[1:]
+	}
+	return tips
+}
+
+// branches are the repository's refs, by full name.
+type branches map[string]git.Ref
+
+// remote is origin, or else the first remote by name.
+func (b branches) remote() string {
+	first := ""
+	for _, ref := range slices.Sorted(maps.Keys(b)) {
+		if rest, ok := strings.CutPrefix(ref, remotePrefix); ok {
+			name, _, _ := strings.Cut(rest, "/")
+			if name == "origin" {
+				return name
+			}
+			first = cmp.Or(first, name)
+		}
+	}
+	return first
+}
+
+func (b branches) tip(prefix, name string) tip {
+	if ref, ok := b[prefix+name]; ok && name != "HEAD" {
+		return tip{name, ref.Commit}
+	}
+	return tip{}
+}
+
+// named gives both copies of the branch with the given short name.
+func (b branches) named(name string) baseBranch {
+	return baseBranch{b.tip(localPrefix, name), b.tip(remotePrefix, b.remote()+"/"+name)}
+}
+
+// find gives the branch that name means. Unlike git, it prefers a branch to a tag of the same name.
+func (b branches) find(name string) tip {
+	if name == "HEAD" {
+		return tip{}
+	}
+	return cmp.Or(
+		b.tip(localPrefix, strings.TrimPrefix(name, localPrefix)),
+		b.tip(remotePrefix, strings.TrimPrefix(name, remotePrefix)),
+		b.named(name).remote,
+	)
+}
+
+// ErrNoBase is not fatal to a target that names both of its ends.
+var ErrNoBase = errors.New("cannot tell which branch is the base")
+
+// findBase tries the flag, the user's setting, the remote's HEAD, and then the conventional names.
+func (r *resolver) findBase(ctx context.Context, flag, setting string) (baseBranch, error) {
+	if flag != "" {
+		if base := r.branches.named(flag); base.exists() && flag != "HEAD" {
+			return base, nil
+		}
+		commit, err := r.commit(ctx, flag)
+		return baseBranch{remote: tip{flag, commit}}, err
+	}
+	remote := remotePrefix + r.branches.remote() + "/"
+	for _, name := range []string{setting, strings.TrimPrefix(r.branches[remote+"HEAD"].Alias, remote)} {
+		if base := r.branches.named(name); base.exists() {
+			return base, nil
+		} else if found := r.branches.tip(remotePrefix, name); found.commit != "" {
+			return baseBranch{remote: found}, nil
+		}
+	}
+	names := slices.DeleteFunc([]string{"main", "master", "trunk", "develop"}, func(name string) bool {
+		return !r.branches.named(name).exists()
+	})
+	switch len(names) {
+	case 0:
+		return baseBranch{}, fmt.Errorf("%w; name it with --base, or review just your edits with --uncommitted", ErrNoBase)
+	case 1:
+		return r.branches.named(names[0]), nil
+	}
+	return baseBranch{}, fmt.Errorf("%w: it could be %s; name it with --base", ErrNoBase, strings.Join(names, " or "))
+}
+
+// newest picks the copy of the base branch whose settings apply: the remote one, unless the local one is ahead.
+func (r *resolver) newest(ctx context.Context, tips []tip) (tip, error) {
+	local, remote := tips[0], tips[len(tips)-1]
+	if local.commit == remote.commit {
+		return local, nil
+	}
+	shared, err := r.repo.MergeBase(ctx, local.commit, remote.commit)
+	if shared == remote.commit {
+		return local, err
+	}
+	return remote, err
+}
+
+// fork finds the commit at which head left the given tips.
+func (r *resolver) fork(ctx context.Context, head tip, tips ...tip) (git.ID, error) {
+	var commits []git.ID
+	for _, t := range tips {
+		commits = append(commits, t.commit)
+	}
+	shared, err := r.repo.MergeBase(ctx, head.commit, commits...)
+	switch {
+	case err != nil || shared != "":
+		return shared, err
+	case r.repo.Shallow:
+		return "", fmt.Errorf("%w (the commit where %s left %s)", git.ErrMissing, head.name, tips[0].name)
+	}
+	return "", fmt.Errorf("%s and %s share no history; name another base with --base, or review files whole with --files", head.name, tips[0].name)
+}

@@ -1,0 +1,217 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"inquest/internal/finding"
+	"inquest/internal/source/git"
+)
+
+// maxMessages bounds the commit messages that describe a change.
+const maxMessages = 30
+
+// Target is a resolved Spec. Nothing that happens to the repository afterwards changes it.
+type Target struct {
+	finding.Target
+	Whole    bool     // the files are reviewed as if new
+	Paths    []string // from the root; none means every path
+	Messages []string // of the commits under review, oldest first
+	Skipped  []Skipped
+	Notices  []string
+
+	Trusted  git.ID        // the base branch's tree, which settings and rules are read from
+	Checkout git.ID        // the tree of HEAD
+	Worktree *git.Worktree // the user's edits to it
+}
+
+type resolver struct {
+	repo     *git.Repo
+	store    *git.Store
+	branches branches
+	checkout tip // its commit is "" before the first commit
+	base     baseBranch
+	noBase   error // why there is no base branch
+	target   Target
+}
+
+// Resolve fixes the two trees of a valid spec. defaultBase is the user's setting, used where that branch exists.
+// An error that wraps git.ErrMissing means that the spec is sound but the clone is too shallow.
+func Resolve(ctx context.Context, repo *git.Repo, store *git.Store, spec Spec, defaultBase string) (*Target, error) {
+	r := &resolver{repo: repo, store: store, target: Target{Whole: spec.Scope == WholeFiles}}
+	if err := r.survey(ctx, spec, defaultBase); err != nil {
+		return nil, err
+	}
+	resolve := r.revision
+	if spec.Revision == "" {
+		resolve = r.uncommitted
+	}
+	if err := resolve(ctx, spec); err != nil {
+		return nil, err
+	}
+	return &r.target, r.describe(ctx, spec)
+}
+
+// survey learns what every kind of target needs to know of the repository.
+func (r *resolver) survey(ctx context.Context, spec Spec, defaultBase string) (err error) {
+	if r.target.Paths, err = rootedPaths(r.repo, spec.Paths); err != nil {
+		return err
+	}
+	if r.branches, err = r.repo.Branches(ctx); err != nil {
+		return err
+	}
+	branch, err := r.repo.Branch(ctx)
+	if err != nil {
+		return err
+	}
+	r.checkout = tip{branch, r.branches[localPrefix+branch].Commit}
+	if branch == "" {
+		if r.checkout.commit, err = r.repo.Resolve(ctx, "HEAD"); err != nil {
+			return err
+		}
+		r.checkout.name = r.checkout.commit.Short()
+	}
+	if r.target.Checkout, err = r.tree(ctx, r.checkout.commit); err != nil {
+		return err
+	}
+	if r.target.Worktree, err = r.store.Worktree(ctx); err != nil {
+		return err
+	}
+	if r.base, err = r.findBase(ctx, spec.Base, defaultBase); errors.Is(err, ErrNoBase) {
+		r.noBase, err = err, nil
+	}
+	return err
+}
+
+var request = regexp.MustCompile(`^(?:#?\d+|https?://.*)$`)
+
+// revision resolves a branch, a commit or a range.
+func (r *resolver) revision(ctx context.Context, spec Spec) error {
+	name := spec.Revision
+	if from, to, ok := strings.Cut(name, ".."); ok && !request.MatchString(name) {
+		to, merged := strings.CutPrefix(to, ".")
+		return r.span(ctx, cmp.Or(from, "HEAD"), cmp.Or(to, "HEAD"), merged)
+	}
+	commit, err := r.commit(ctx, name)
+	if request.MatchString(name) && (err != nil || len(name) < 7) {
+		return errors.New("inquest reviews local changes; check the pull request out, or fetch it and name its branch")
+	} else if err != nil {
+		return err
+	}
+	if branch := r.branches.find(name); branch.commit != "" || spec.Base != "" {
+		head := cmp.Or(branch, tip{name, commit})
+		r.target.Label, r.target.Topic = head.name, cmp.Or(branch.name, commit.Short())
+		base, err := r.sinceBase(ctx, head)
+		if err != nil {
+			return err
+		}
+		return r.between(ctx, base, head)
+	}
+	_, parent, err := r.store.Commit(commit)
+	if err != nil {
+		return err
+	}
+	r.target.Label, r.target.Topic = "commit "+commit.Short(), commit.Short()
+	return r.between(ctx, tip{"its parent", parent}, tip{name, commit})
+}
+
+// span resolves A..B, or A...B if merged, as git diff does.
+func (r *resolver) span(ctx context.Context, from, to string, merged bool) (err error) {
+	base, head := tip{name: from}, tip{name: to}
+	if base.commit, err = r.commit(ctx, from); err != nil {
+		return err
+	}
+	if head.commit, err = r.commit(ctx, to); err != nil {
+		return err
+	}
+	r.target.Label, r.target.Topic = from+".."+to, cmp.Or(r.branches.find(to).name, head.commit.Short())
+	fork, err := r.fork(ctx, head, base)
+	switch {
+	case merged && err != nil:
+		return err
+	case merged:
+		r.target.Label, base.commit = from+"..."+to, fork
+	case err == nil && fork != base.commit:
+		r.notice(fmt.Sprintf("%s has commits that %s lacks, and they show as undone; %[1]s...%[2]s leaves them out.", from, to))
+	}
+	return r.between(ctx, base, head)
+}
+
+// sinceBase gives the commit at which head left the base branch.
+func (r *resolver) sinceBase(ctx context.Context, head tip) (tip, error) {
+	if r.noBase != nil {
+		if r.repo.Shallow {
+			return tip{}, fmt.Errorf("%w (a base branch: fetch it and name it with --base)", git.ErrMissing)
+		}
+		return tip{}, r.noBase
+	}
+	tips := r.base.tips(head.name)
+	fork, err := r.fork(ctx, head, tips...)
+	return tip{tips[0].name, fork}, err
+}
+
+func (r *resolver) commit(ctx context.Context, name string) (git.ID, error) {
+	if branch := r.branches.find(name); branch.commit != "" {
+		return branch.commit, nil
+	}
+	commit, err := r.repo.Resolve(ctx, name)
+	if err == nil && commit == "" {
+		err = fmt.Errorf("no branch, tag or commit is called %q; see `git branch -a`, fetch it, or put paths after --", name)
+	}
+	return commit, err
+}
+
+func (r *resolver) tree(ctx context.Context, commit git.ID) (git.ID, error) {
+	if commit == "" {
+		return r.store.EmptyTree(ctx)
+	}
+	tree, _, err := r.store.Commit(commit)
+	return tree, err
+}
+
+func (r *resolver) end(ctx context.Context, t tip) (finding.End, error) {
+	if t.commit == "" {
+		t.name = "nothing"
+	}
+	tree, err := r.tree(ctx, t.commit)
+	return finding.End{Name: t.name, Commit: string(t.commit), Tree: string(tree)}, err
+}
+
+func (r *resolver) between(ctx context.Context, base, head tip) (err error) {
+	if r.target.Base, err = r.end(ctx, base); err != nil {
+		return err
+	}
+	r.target.Head, err = r.end(ctx, head)
+	return err
+}
+
+// describe adds the commit messages and the trusted tree to a target whose ends are fixed.
+func (r *resolver) describe(ctx context.Context, spec Spec) (err error) {
+	t := &r.target
+	head := tip{t.Head.Name, git.ID(t.Head.Commit)}
+	if spec.Revision == "" {
+		head = r.checkout
+	}
+	if spec.Scope == Default && head.commit != "" {
+		if t.Messages, err = r.repo.Messages(ctx, git.ID(t.Base.Commit), head.commit, maxMessages); err != nil {
+			return err
+		}
+	}
+	// Without a base branch, trust only what was there before the change.
+	trusted := tip{commit: git.ID(t.Base.Commit)}
+	if r.base.exists() {
+		if trusted, err = r.newest(ctx, r.base.tips(head.name)); err != nil {
+			return err
+		}
+	} else if t.Whole {
+		trusted = r.checkout
+	}
+	t.Trusted, err = r.tree(ctx, trusted.commit)
+	return err
+}
+
+func (r *resolver) notice(message string) { r.target.Notices = append(r.target.Notices, message) }
