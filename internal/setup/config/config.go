@@ -1,0 +1,110 @@
+// Package config merges settings from the user's file, the repository's file, variables and flags.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/internal/finding"
+	"inquest/internal/text"
+)
+
+// RepoFile is a repository's settings file.
+const RepoFile = ".inquest/config.yaml"
+
+// Settings are the merged settings. A zero limit means the mode's default.
+type Settings struct {
+	Model         string
+	Verifier      string
+	ContextWindow int
+	Concurrency   int
+	Base          string
+	FailOn        finding.Severity // "" for none
+	Exclude       []string
+	ReportDir     string
+	MaxTasks      int
+	MaxCost       float64
+	MaxTokens     int
+	Timeout       time.Duration
+}
+
+// Merge applies the layers to the defaults, each overriding those before it. Only exclude adds up.
+func Merge(layers ...[]Field) (Settings, error) {
+	s := Settings{FailOn: finding.High, ReportDir: "docs/engineering-discipline/reviews", MaxTasks: 12, Concurrency: 12}
+	for _, field := range slices.Concat(layers...) {
+		k, ok := lookup(field.Key)
+		switch {
+		case !ok:
+			return s, field.Wrap(fmt.Errorf("unknown key %q; the keys are %s", field.Key, strings.Join(Keys(), ", ")))
+		case field.Nested || len(field.Values) > 1 && !k.list:
+			return s, field.Wrap(fmt.Errorf("%s takes a plain value", field.Key))
+		case field.Text() == "":
+			continue
+		}
+		if err := k.set(&s, field); err != nil {
+			return s, field.Wrap(err)
+		}
+	}
+	return s, nil
+}
+
+// Home is the folder of the user's settings and personas. It is "" if there is no home folder.
+func Home(getenv func(string) string) string {
+	if home := cmp.Or(getenv("HOME"), getenv("USERPROFILE")); getenv("INQUEST_HOME") == "" && home != "" {
+		return filepath.Join(home, ".inquest")
+	}
+	return getenv("INQUEST_HOME")
+}
+
+// User reads the settings file in home, if there is one.
+func User(home string) ([]Field, error) {
+	if home == "" {
+		return nil, nil
+	}
+	name := filepath.Join(home, "config.yaml")
+	data, err := os.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading your settings: %w", err)
+	}
+	return ParseYAML(name, text.Decode(data))
+}
+
+// Repo reads a repository's settings. What only the user may choose is left out, with a notice.
+func Repo(content string) (fields []Field, notices []string, err error) {
+	all, err := ParseYAML(RepoFile, content)
+	for _, field := range all {
+		switch k, _ := lookup(field.Key); {
+		case k.userOnly:
+			notices = append(notices, fmt.Sprintf("%s: %s is ignored; only your own settings can set it.", field.Origin, field.Key))
+		case field.Key == "report_dir" && field.Text() != "" && !insideWorkingTree(field.Text()):
+			notices = append(notices, field.Origin+": report_dir is ignored; a repository can only name a folder inside itself.")
+		default:
+			fields = append(fields, field)
+		}
+	}
+	return fields, notices, err
+}
+
+func insideWorkingTree(dir string) bool {
+	return filepath.IsLocal(dir) && !slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(dir)), "/"), ".git")
+}
+
+// Variables reads INQUEST_MODEL and its like: there is one for each key.
+func Variables(getenv func(string) string) []Field {
+	var fields []Field
+	for _, key := range Keys() {
+		if name := "INQUEST_" + strings.ToUpper(key); getenv(name) != "" {
+			fields = append(fields, Field{Key: key, Values: []string{getenv(name)}, Origin: name})
+		}
+	}
+	return fields
+}

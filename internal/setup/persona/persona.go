@@ -1,0 +1,142 @@
+// Package persona loads the reviewers' lenses and chooses the panel for a change.
+package persona
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"inquest/internal/setup/config"
+	"inquest/internal/source/filetype"
+	"inquest/internal/text"
+)
+
+// maxBytes bounds a persona file, since its lens is paid for in every review.
+const maxBytes = 64 << 10
+
+// Persona is one way of looking at a change.
+type Persona struct {
+	Name        string
+	Description string
+	Category    string
+	Paths       []string // globs
+	Keywords    []string
+	When        []Trait
+	Model       string
+	Disabled    bool
+	Lens        string
+	Origin      string // its file, or BuiltIn
+	Added       bool   // no built-in has its name
+}
+
+// BuiltIn is the origin of the personas in the binary.
+const BuiltIn = "built in"
+
+// routed reports whether the persona says which changes it is for.
+func (p Persona) routed() bool { return len(p.Paths)+len(p.Keywords)+len(p.When) > 0 }
+
+// Parse reads a persona file.
+func Parse(file, content string) (Persona, error) {
+	if len(content) > maxBytes {
+		return Persona{}, fmt.Errorf("%s: a persona may have at most 64 KiB; shorten it", file)
+	}
+	header, body, err := text.FrontMatter(content)
+	if err != nil {
+		return Persona{}, fmt.Errorf("%s: %w", file, err)
+	}
+	fields, err := config.ParseYAML(file, header)
+	if err != nil {
+		return Persona{}, err
+	}
+	name := path.Base(filepath.ToSlash(file))
+	p := Persona{Name: strings.TrimSuffix(name, path.Ext(name)), Lens: text.Visible(body), Origin: file}
+	for _, field := range fields {
+		if err := p.set(field); err != nil {
+			return p, field.Wrap(err)
+		}
+	}
+	p.Name = Canonical(p.Name)
+	if err := CheckName(p.Name); err != nil {
+		return p, fmt.Errorf("%s: %w", file, err)
+	}
+	return p, nil
+}
+
+// set takes one field of the front matter. Unknown keys are other tools' business.
+func (p *Persona) set(field config.Field) error {
+	switch field.Key {
+	case "name":
+		p.Name = cmp.Or(field.Text(), p.Name)
+	case "description":
+		p.Description = text.Line(field.Text())
+	case "category":
+		p.Category = text.Slug(field.Text())
+	case "model":
+		p.Model = field.Text()
+	case "keywords":
+		p.Keywords = field.List()
+	case "paths":
+		p.Paths = field.List()
+		return filetype.CheckGlobs(p.Paths...)
+	case "when":
+		for _, name := range field.List() {
+			trait := Trait(strings.ToLower(name))
+			if !slices.Contains(traits(), trait) {
+				return fmt.Errorf("when: %q is not one of %v", name, traits())
+			}
+			p.When = append(p.When, trait)
+		}
+	case "enabled":
+		value := strings.ToLower(field.Text())
+		p.Disabled = slices.Contains([]string{"false", "no", "off"}, value)
+		if !p.Disabled && !slices.Contains([]string{"true", "yes", "on", ""}, value) {
+			return fmt.Errorf("enabled: %q is neither true nor false", field.Text())
+		}
+	}
+	return nil
+}
+
+// Canonical is the form in which names are compared.
+func Canonical(name string) string { return strings.Join(strings.Fields(strings.ToLower(name)), "-") }
+
+var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
+
+// CheckName refuses a name that a persona may not have.
+func CheckName(name string) error {
+	switch {
+	case !validName.MatchString(name):
+		return fmt.Errorf("%q cannot name a persona; use letters, digits and dashes", name)
+	case strings.Contains(name, "worker"):
+		return errors.New(`a persona's name may not contain "worker": workers edit code, and reviewers only read it`)
+	}
+	return nil
+}
+
+// File writes the persona as a file that Parse reads back.
+func (p Persona) File() string {
+	var b strings.Builder
+	scalar := func(key, value string) {
+		if value != "" {
+			fmt.Fprintf(&b, "%s: %q\n", key, value)
+		}
+	}
+	scalar("description", p.Description)
+	scalar("category", p.Category)
+	scalar("paths", strings.Join(p.Paths, ", "))
+	scalar("keywords", strings.Join(p.Keywords, ", "))
+	var when []string
+	for _, trait := range p.When {
+		when = append(when, string(trait))
+	}
+	scalar("when", strings.Join(when, ", "))
+	scalar("model", p.Model)
+	if p.Disabled {
+		b.WriteString("enabled: false\n")
+	}
+	return "---\n" + b.String() + "---\n" + p.Lens + "\n"
+}
