@@ -1,0 +1,70 @@
+package journal
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"inquest/internal/finding"
+	"inquest/internal/text"
+)
+
+const resultsFolder = "results"
+
+func treeFolder(worktree string) string { return path.Join(resultsFolder, text.Digest(worktree)[:16]) }
+
+// Save stores the result of a review in the given working tree.
+func (j *Journal) Save(worktree string, result *finding.Result) {
+	data, _ := json.Marshal(result) // it holds nothing that cannot be encoded
+	j.write(path.Join(treeFolder(worktree), result.Run+".json"), data)
+}
+
+// Results yields a working tree's results, newest first.
+func (j *Journal) Results(worktree string) iter.Seq[*finding.Result] {
+	return j.results(treeFolder(worktree))
+}
+
+func (j *Journal) results(folder string) iter.Seq[*finding.Result] {
+	return func(yield func(*finding.Result) bool) {
+		for _, e := range j.list(folder) {
+			var result finding.Result
+			data, err := j.read(e.name)
+			if err == nil && json.Unmarshal(data, &result) == nil && result.Schema == finding.Schema && !yield(&result) {
+				return
+			}
+		}
+	}
+}
+
+// minPrefix is how much of an ID must be typed.
+const minPrefix = 4
+
+// Find gives the newest result that is, or has a finding that is, called by an ID starting with prefix.
+// It looks in the given working tree first. With no prefix it gives that tree's latest result.
+func (j *Journal) Find(worktree, prefix string) (result *finding.Result, findingID string, err error) {
+	if prefix == "" {
+		for result := range j.Results(worktree) {
+			return result, "", nil
+		}
+		return nil, "", errors.New("no review of this working tree is stored; run `inquest review`")
+	}
+	named := func(id string) bool {
+		return len(prefix) >= minPrefix && strings.HasPrefix(id, strings.ToLower(prefix))
+	}
+	for _, folder := range []string{treeFolder(worktree), resultsFolder} {
+		for result := range j.results(folder) {
+			if named(result.Run) {
+				return result, "", nil
+			}
+			all := result.All()
+			if i := slices.IndexFunc(all, func(f finding.Finding) bool { return named(f.ID) }); i >= 0 {
+				return result, all[i].ID, nil
+			}
+		}
+	}
+	return nil, "", fmt.Errorf("no stored run or finding is called %q; `inquest show` prints the latest review with its IDs", prefix)
+}

@@ -1,0 +1,95 @@
+// Package host makes the coding agent that runs inquest the model. Each task becomes a prompt file, and a later run
+// of the same command reads the answer from beside it.
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"inquest/internal/disk"
+)
+
+// Folder holds the exchanges. It is in the working tree, the one place where every sandboxed agent may read and write.
+const Folder = ".context/inquest"
+
+const (
+	stateFile = "state"
+	abandoned = 7 * 24 * time.Hour
+)
+
+// Exchange is the folder of one run that waits for the host agent.
+type Exchange struct {
+	root *os.Root // the working tree
+	dir  string   // under root
+}
+
+var runName = regexp.MustCompile(`^[0-9a-f]{8,64}$`)
+
+// Open names a run's exchange. It creates nothing.
+func Open(root *os.Root, run string) (*Exchange, error) {
+	if !runName.MatchString(run) {
+		return nil, fmt.Errorf("%q is not the name of a run", run)
+	}
+	for _, dir := range []string{path.Dir(Folder), Folder} {
+		// Through a link or a submodule, a repository could bring answers of its own.
+		info, err := root.Lstat(dir)
+		if _, nested := root.Lstat(path.Join(dir, ".git")); err == nil && !info.IsDir() || nested == nil {
+			return nil, fmt.Errorf("%s must be a plain folder, since the host agent's answers go there; move it away", dir)
+		}
+	}
+	return &Exchange{root, path.Join(Folder, run)}, nil
+}
+
+// State gives what SaveState stored.
+func (e *Exchange) State() ([]byte, error) {
+	data, err := e.read(stateFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("run %s is not waiting for answers here; if it has ended, `inquest show %[1]s` prints it", path.Base(e.dir))
+	}
+	return data, err
+}
+
+// SaveState stores what a later process needs to resume the run.
+func (e *Exchange) SaveState(data []byte) error { return e.write(stateFile, data) }
+
+// Remove deletes the exchange and any that were abandoned long ago. If none is left, the working tree is as it was.
+func (e *Exchange) Remove() error {
+	if err := e.root.RemoveAll(e.dir); err != nil {
+		return err
+	}
+	entries, _ := fs.ReadDir(e.root.FS(), Folder) // there may never have been a folder
+	waiting := false
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil || entry.Name() == ".gitignore" {
+			continue
+		}
+		stale := runName.MatchString(entry.Name()) && time.Since(info.ModTime()) > abandoned
+		if !stale || e.root.RemoveAll(path.Join(Folder, entry.Name())) != nil {
+			waiting = true
+		}
+	}
+	if len(entries) > 0 && !waiting {
+		_ = e.root.RemoveAll(Folder)
+		_ = e.root.Remove(path.Dir(Folder)) // fails, as it should, if anything else is there
+	}
+	return nil
+}
+
+func (e *Exchange) read(name string) ([]byte, error) { return e.root.ReadFile(path.Join(e.dir, name)) }
+
+func (e *Exchange) write(name string, data []byte) error {
+	if err := disk.Ignore(e.root, Folder); err != nil {
+		return err
+	}
+	return disk.Write(e.root, path.Join(e.dir, name), data, 0o600)
+}
+
+// absolute gives the path by which the agent knows a file of the exchange.
+func (e *Exchange) absolute(name string) string { return filepath.Join(e.root.Name(), e.dir, name) }
