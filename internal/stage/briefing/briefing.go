@@ -1,0 +1,135 @@
+// Package briefing writes the one opening that every reviewer and verifier of a change shares.
+package briefing
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"inquest/internal/finding"
+	"inquest/internal/model/agent"
+	"inquest/internal/model/llm"
+	"inquest/internal/source/change"
+	"inquest/internal/source/snapshot"
+	"inquest/internal/text"
+)
+
+//go:embed system.md
+var system string
+
+const (
+	maxPartTokens   = 60_000
+	maxMessageBytes = 4000
+	maxListed       = 40
+)
+
+// Part is as much of a change as one task is given.
+type Part struct {
+	Files []change.File // a file too large for one part is in several, each with some of its hunks
+	Brief agent.Brief
+}
+
+// Write briefs a change for a model with the given window, in as few parts as fit. Nothing of the diff is left out.
+func Write(c *change.Change, window int) (parts []Part, notices []string, err error) {
+	// A third of the window is for the diff; the rest is for rules, reading and the answer.
+	room := min(maxPartTokens, window/3)
+	rules, notices, err := readRules(c.Guides, room/6*bytesPerToken)
+	if err != nil {
+		return nil, nil, err
+	}
+	instructions, project := instructions(), describeProject(c.After)
+	groups := split(c.Reviewable(), room*bytesPerToken)
+	for i, files := range groups {
+		var b strings.Builder
+		b.WriteString(project)
+		b.WriteString(rules.applyingTo(files))
+		writeScope(&b, c, files, i, len(groups))
+		writeDiff(&b, files)
+		parts = append(parts, Part{files, agent.Brief{
+			System: instructions,
+			Text:   describeIntent(c) + b.String(),
+			// Rewording a commit message does not void an answer. Any edit to the trees does, since tools read them.
+			Key: text.Digest(instructions, b.String(), c.Target.Base.Tree, c.Target.Head.Tree),
+		}})
+	}
+	return parts, notices, nil
+}
+
+const bytesPerToken = 4
+
+// Tokens estimates the size of the brief.
+func (p Part) Tokens() int { return llm.Tokens(len(p.Brief.System) + len(p.Brief.Text)) }
+
+func instructions() string {
+	var kinds []string
+	for _, kind := range finding.Kinds() {
+		kinds = append(kinds, string(kind))
+	}
+	return strings.Replace(system, "{{kinds}}", strings.Join(kinds, ", "), 1)
+}
+
+func describeIntent(c *change.Change) string {
+	if len(c.Messages) == 0 {
+		return ""
+	}
+	all := strings.Join(c.Messages, "\n\n")
+	if len(all) > maxMessageBytes && len(c.Messages) > 1 {
+		var subjects []string
+		for _, message := range c.Messages {
+			subject, _, _ := strings.Cut(message, "\n")
+			subjects = append(subjects, subject)
+		}
+		all = strings.Join(subjects, "\n")
+	}
+	return "# What the author says\n\n" + text.Fence(text.Clip(all, maxMessageBytes)) + "\n"
+}
+
+// writeScope says what else changed, so that a reviewer does not miss it or report it as missing.
+func writeScope(b *strings.Builder, c *change.Change, files []change.File, part, parts int) {
+	var others []string
+	for _, file := range c.Files {
+		switch name := text.Name(file.Path()); {
+		case file.Excluded == string(snapshot.Report):
+		case file.Excluded != "":
+			others = append(others, fmt.Sprintf("%s (%s)", name, file.Excluded))
+		case len(others) > maxListed || !slices.ContainsFunc(files, func(f change.File) bool { return f.Delta == file.Delta }):
+			others = append(others, name)
+		}
+	}
+	if len(others) == 0 {
+		return
+	}
+	b.WriteString("# Also changed\n\n")
+	if parts > 1 {
+		fmt.Fprintf(b, "You have part %d of %d of the change. ", part+1, parts)
+	}
+	if len(others) > maxListed {
+		others = append(others[:maxListed], "and more")
+	}
+	fmt.Fprintf(b, "These files are not yours to review.\n\n%s\n", text.Fence(strings.Join(others, "\n")))
+}
+
+func writeDiff(b *strings.Builder, files []change.File) {
+	var diff strings.Builder
+	for _, file := range files {
+		diff.WriteString(heading(file))
+		for i, hunk := range file.Hunks {
+			if i > 0 {
+				diff.WriteString("…\n")
+			}
+			for _, line := range hunk.Lines {
+				fmt.Fprintf(&diff, "%d%c %s\n", line.Number, line.Op, line.Text)
+			}
+		}
+	}
+	b.WriteString("# The change\n\nEach line has its number, then + if it was added or - if it was removed (numbered as in the old file).\n\n")
+	b.WriteString(text.Fence(strings.Trim(diff.String(), "\n")))
+}
+
+func heading(file change.File) string {
+	if len(file.Notes) == 0 {
+		return fmt.Sprintf("\n=== %s\n", text.Name(file.Path()))
+	}
+	return fmt.Sprintf("\n=== %s (%s)\n", text.Name(file.Path()), strings.Join(file.Notes, "; "))
+}

@@ -1,0 +1,143 @@
+// Package merge joins findings that have one root cause. It takes only the clear cases, since a wrong merge hides
+// a defect while a missed one only costs a verifier, who settles the rest.
+package merge
+
+import (
+	"cmp"
+	"slices"
+
+	"inquest/internal/finding"
+	"inquest/internal/text"
+)
+
+const (
+	// nearLines is how far apart two quotes of one defect may be. The same words further off are the same mistake
+	// made twice, which needs two fixes.
+	nearLines = 3
+	// alike is the similarity from which two reviewers mean the same. docs/architecture.md gives its basis.
+	alike = 0.45
+	// repeated is the same for two findings of one reviewer, who listed them apart on purpose.
+	repeated = 0.9
+)
+
+// Findings merges what the reviewers raised, worst first. The result does not depend on the order of raised.
+func Findings(raised []finding.Finding) []finding.Finding {
+	raised = slices.SortedFunc(slices.Values(raised), func(a, b finding.Finding) int {
+		return cmp.Or(finding.Compare(a, b), compareSources(a.RaisedBy[0], b.RaisedBy[0]))
+	})
+	var clusters []cluster
+	byFile := map[string][]int{}
+	for _, f := range raised {
+		m := member{f, causeOf(f)}
+		best, bestScore := -1, 0.0
+		for _, i := range byFile[f.File] {
+			if score := clusters[i].affinity(m); score >= alike && score > bestScore {
+				best, bestScore = i, score
+			}
+		}
+		if best < 0 {
+			best, clusters = len(clusters), append(clusters, nil)
+			byFile[f.File] = append(byFile[f.File], best)
+		}
+		clusters[best] = append(clusters[best], m)
+	}
+	var merged []finding.Finding
+	for _, c := range clusters {
+		lead := c[0].Finding
+		for _, m := range c[1:] {
+			lead = Absorb(lead, m.Finding)
+		}
+		if independent(lead.RaisedBy) {
+			lead.Confidence = lead.Confidence.Raised()
+		}
+		merged = append(merged, lead)
+	}
+	slices.SortStableFunc(merged, finding.Compare)
+	finding.Distinguish(merged)
+	return merged
+}
+
+type member struct {
+	finding.Finding
+	cause cause
+}
+
+// cluster is the findings of one defect, the worst first.
+type cluster []member
+
+// affinity is how well m fits the cluster. It is measured against the lead, whose words the reader will see,
+// so that a chain of likenesses cannot join two causes.
+func (c cluster) affinity(m member) float64 {
+	if !near(c[0].Place, m.Place) {
+		return 0
+	}
+	for _, other := range c {
+		if sameReviewer(other.RaisedBy[0], m.RaisedBy[0]) && (other.Line != m.Line || other.cause.similarity(m.cause) < repeated) {
+			return 0
+		}
+	}
+	return c[0].cause.similarity(m.cause)
+}
+
+func near(a, b finding.Place) bool {
+	return a.File == b.File && a.Removed == b.Removed && a.Line <= b.EndLine+nearLines && b.Line <= a.EndLine+nearLines
+}
+
+// Absorb makes one finding of two. It keeps the words and place of lead, and the worse rating of the two.
+func Absorb(lead, other finding.Finding) finding.Finding {
+	if other.Severity.Compare(lead.Severity) < 0 {
+		lead.Severity = other.Severity
+	}
+	if other.Confidence.Compare(lead.Confidence) < 0 {
+		lead.Confidence = other.Confidence
+	}
+	lead.Kind, lead.Impact = cmp.Or(lead.Kind, other.Kind), cmp.Or(lead.Impact, other.Impact)
+	lead.Recommendation = cmp.Or(lead.Recommendation, other.Recommendation)
+	lead.PreExisting = lead.PreExisting && other.PreExisting
+	sources := slices.Concat(lead.RaisedBy, other.RaisedBy)
+	slices.SortStableFunc(sources, compareSources)
+	lead.RaisedBy = slices.CompactFunc(sources, sameReviewer)
+	return lead
+}
+
+func compareSources(a, b finding.Source) int {
+	return cmp.Or(cmp.Compare(a.Persona, b.Persona), cmp.Compare(a.Model, b.Model), cmp.Compare(a.Pass, b.Pass))
+}
+
+func sameReviewer(a, b finding.Source) bool { return compareSources(a, b) == 0 }
+
+// independent reports whether the sources differ in more than their pass.
+func independent(sources []finding.Source) bool {
+	return slices.ContainsFunc(sources, func(s finding.Source) bool { return s.Persona != sources[0].Persona || s.Model != sources[0].Model })
+}
+
+// Inherit gives each finding the ID of an earlier one with the same file, code and cause,
+// so that an ID survives a moved line, a rebase and rewording. Earlier findings come newest first.
+func Inherit(findings []*finding.Finding, earlier []finding.Finding) {
+	byFile, taken := map[string][]member{}, map[string]bool{}
+	for _, e := range earlier {
+		byFile[e.File] = append(byFile[e.File], member{e, causeOf(e)})
+	}
+	for _, f := range findings {
+		taken[f.ID] = true
+	}
+	for _, f := range findings {
+		cause := causeOf(*f)
+		for _, e := range byFile[f.File] {
+			if (e.ID == f.ID || !taken[e.ID]) && shareCode(e.Finding, *f) && e.cause.similarity(cause) >= alike {
+				f.ID, taken[e.ID] = e.ID, true
+				break
+			}
+		}
+	}
+}
+
+// shareCode reports whether the two findings quote a line in common.
+func shareCode(a, b finding.Finding) bool {
+	return text.Squeeze(a.Evidence) == text.Squeeze(b.Evidence) || slices.ContainsFunc(a.Code, func(x finding.CodeLine) bool {
+		line := text.Squeeze(x.Text)
+		return x.Quoted && len(line) > len("});") && slices.ContainsFunc(b.Code, func(y finding.CodeLine) bool {
+			return y.Quoted && text.Squeeze(y.Text) == line
+		})
+	})
+}

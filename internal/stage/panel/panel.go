@@ -1,0 +1,88 @@
+// Package panel asks one reviewer for its findings. Reviewers never see each other's.
+package panel
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"inquest/internal/finding"
+	"inquest/internal/model/agent"
+	"inquest/internal/setup/persona"
+)
+
+var (
+	//go:embed lens.md
+	lensTask string
+	//go:embed second-pass.md
+	secondPass string
+	//go:embed quick.md
+	quickTask string
+)
+
+// Seat is one reviewer: a persona, on one pass, played by one model.
+type Seat struct {
+	persona.Choice
+	Pass  int // 1 or 2 where there are two passes, otherwise 0
+	Agent agent.Agent
+}
+
+// Generalist is the one reviewer of a quick review, who has a line for each lens. With whole, it gets all of each.
+func Generalist(lenses []persona.Persona, whole bool) persona.Choice {
+	var list strings.Builder
+	for _, p := range lenses {
+		fmt.Fprintf(&list, "- %s: %s\n", p.Category, p.Description)
+	}
+	for _, p := range lenses {
+		if whole {
+			fmt.Fprintf(&list, "\n## %s\n\n%s\n", p.Category, p.Lens)
+		}
+	}
+	lens := strings.Replace(quickTask, "{{lenses}}", strings.TrimSpace(list.String()), 1)
+	return persona.Choice{Persona: persona.Persona{Name: generalist, Category: "correctness", Lens: lens}, Why: "one pass with every lens"}
+}
+
+const generalist = "generalist"
+
+// Label names the seat for people.
+func (s Seat) Label() string {
+	if s.Pass > 0 {
+		return fmt.Sprintf("%s, pass %d", s.Name, s.Pass)
+	}
+	return s.Name
+}
+
+// Task is the seat's question about a brief. suffix tells one part of a change from another.
+func (s Seat) Task(brief agent.Brief, suffix string) agent.Task {
+	name, body := "review-"+s.Name, s.Lens
+	if s.Name != generalist {
+		body = strings.NewReplacer("{{name}}", s.Name, "{{lens}}", s.Lens).Replace(lensTask)
+	}
+	if s.Pass > 0 {
+		name += fmt.Sprintf("-%d", s.Pass)
+	}
+	if s.Pass == 2 {
+		body += "\n" + secondPass
+	}
+	return agent.Task{Kind: agent.Review, Name: name + suffix, Brief: brief, Body: body}
+}
+
+// Opinion is what one reviewer said. Its findings are claims whose quotes have yet to be checked.
+type Opinion struct {
+	Summary  string
+	Findings []finding.Finding
+}
+
+// Ask runs the seat's task. Along with an error, it gives the findings that were whole.
+func (s Seat) Ask(ctx context.Context, task agent.Task) (Opinion, error) {
+	opinion, err := agent.Ask(ctx, s.Agent, task, read)
+	for i := range opinion.Findings {
+		f := &opinion.Findings[i]
+		f.RaisedBy = []finding.Source{{Persona: s.Name, Model: s.Agent.Name(), Pass: s.Pass, Title: f.Title}}
+		if f.Category == "" {
+			f.Category = s.Category
+		}
+	}
+	return opinion, err
+}

@@ -1,0 +1,50 @@
+package verify
+
+import (
+	"cmp"
+	"slices"
+
+	"inquest/internal/finding"
+	"inquest/internal/stage/merge"
+)
+
+// Settle sorts rulings into what is reported and what is rejected. A duplicate joins the finding that it repeats
+// only if that one was confirmed; otherwise it stands or falls by its own verdict.
+func Settle(rulings []Ruling) (kept []finding.Finding, rejected []finding.Rejected) {
+	rulings = slices.SortedFunc(slices.Values(rulings), func(a, b Ruling) int { return finding.Compare(a.Finding, b.Finding) })
+	home := map[string]int{} // for each ID, the ruling that now holds it
+	for i, r := range rulings {
+		home[r.ID] = i
+	}
+	absorbed := make([]bool, len(rulings))
+	for i, r := range rulings {
+		j, ok := home[r.DuplicateOf]
+		if !ok || i == j || rulings[j].Status != finding.Confirmed {
+			continue
+		}
+		from, into := i, j
+		if r.Status == finding.Confirmed && i < j { // the reader gets the words of the worse one
+			from, into = j, i
+		}
+		duplicate := rulings[from].Finding
+		if duplicate.Status != finding.Confirmed { // its rating was not upheld
+			duplicate.Severity, duplicate.Confidence, duplicate.PreExisting = finding.Low, finding.Doubtful, true
+		}
+		rulings[into].Finding, absorbed[from] = merge.Absorb(rulings[into].Finding, duplicate), true
+		for id, at := range home {
+			if at == from {
+				home[id] = into
+			}
+		}
+	}
+	for i, r := range rulings {
+		switch {
+		case absorbed[i]:
+		case r.Rejected != "":
+			rejected = append(rejected, r.Reject(r.Rejected, cmp.Or(r.Verification.Reason, "The verifier gave no reason.")))
+		default:
+			kept = append(kept, r.Finding)
+		}
+	}
+	return kept, rejected
+}
