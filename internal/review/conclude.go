@@ -1,0 +1,100 @@
+package review
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"inquest/internal/finding"
+	"inquest/internal/stage/merge"
+	"inquest/internal/text"
+)
+
+// idHistory is how many of a working tree's earlier results can pass their IDs on.
+const idHistory = 10
+
+// conclude completes the result once every task has ended.
+func (r *run) conclude(ctx context.Context) {
+	result, journal := r.result, r.review.journal
+	r.accountForFiles()
+	for i := range result.Findings {
+		if f := &result.Findings[i]; f.Status == finding.Unverified && !r.verifies() {
+			f.Verification.Reason = "A quick review has no verifier."
+		}
+	}
+	r.inheritIDs()
+	result.Decide()
+
+	result.Created, result.Usage = time.Now().Truncate(time.Second), r.cast.ledger.Usage()
+	result.Usage.Reused, result.Usage.Seconds = journal.Reused(), time.Since(r.began).Round(time.Millisecond).Seconds()
+	if r.cast.host != nil {
+		result.Usage.Cost = nil // the agent's own plan pays
+	}
+	folder := ""
+	for _, task := range r.failed {
+		folder = journal.KeepUnusable(r.Run, task, r.answers[task])
+	}
+	if err := journal.Trouble(); err != nil {
+		result.Notices = append(result.Notices, "Answers could not be kept for next time: "+err.Error())
+	} else if folder != "" {
+		result.Notices = append(result.Notices, "The replies that could not be used are in "+folder)
+	}
+	if r.cast.exchange != nil && ctx.Err() == nil {
+		if err := r.cast.exchange.Remove(); err != nil {
+			result.Notices = append(result.Notices, "The host agent's files could not be removed: "+err.Error())
+		}
+	}
+}
+
+// accountForFiles says who read each file. One with a part that nobody finished has failed.
+func (r *run) accountForFiles() {
+	files := map[string]*finding.File{}
+	for i := range r.result.Files {
+		file := &r.result.Files[i]
+		if files[file.Path] = file; file.Status == finding.Failed {
+			r.result.AddGap(text.Name(file.Path), "not reviewed: "+file.Reason+"; fix the file, or list it under exclude")
+		}
+	}
+	for i, part := range r.parts {
+		var finished []string
+		for _, reviewer := range r.result.Reviewers {
+			if reviewer.Part == i+1 && reviewer.Finished {
+				finished = append(finished, reviewer.Persona)
+			}
+		}
+		for _, changed := range part.Files {
+			file := files[changed.Path()]
+			if finished == nil {
+				file.Status, file.Reason = finding.Failed, "no reviewer finished it"
+			}
+			for _, name := range finished {
+				if !slices.Contains(file.Personas, name) {
+					file.Personas = append(file.Personas, name)
+				}
+			}
+		}
+	}
+}
+
+func (r *run) inheritIDs() {
+	finding.Distinguish(r.result.Findings)
+	var current []*finding.Finding
+	for i := range r.result.Findings {
+		current = append(current, &r.result.Findings[i])
+	}
+	for i := range r.result.Rejected {
+		current = append(current, &r.result.Rejected[i].Finding)
+	}
+	if len(current) == 0 {
+		return
+	}
+	var earlier []finding.Finding
+	seen := 0
+	for result := range r.review.journal.Results(r.review.repo.Root) {
+		earlier = append(earlier, result.All()...)
+		if seen++; seen == idHistory {
+			break
+		}
+	}
+	merge.Inherit(current, earlier)
+}

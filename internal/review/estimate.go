@@ -1,0 +1,74 @@
+package review
+
+import (
+	"inquest/internal/finding"
+	"inquest/internal/model/agent"
+	"inquest/internal/model/agent/loop"
+	"inquest/internal/model/llm"
+	"inquest/internal/model/tools"
+)
+
+// Estimate is what a plan may spend if the journal has none of its answers. Low is for reviewers that read nothing
+// and find nothing. High is for tasks that each read a good deal, with every verifier busy.
+type Estimate struct {
+	Low       Spend   `json:"low"`
+	High      Spend   `json:"high"`
+	MaxCost   float64 `json:"max_cost_usd"`
+	MaxTokens int     `json:"max_tokens,omitempty"`
+}
+
+// Spend is an amount of tokens, and its cost if that is known.
+type Spend struct {
+	Tokens int      `json:"tokens"`
+	Cost   *float64 `json:"cost_usd"`
+}
+
+// What the high estimate assumes of each task.
+const (
+	readingTurns  = 4
+	tokensPerTurn = 3000
+	verifyPrompt  = 500
+)
+
+// Estimate prices the plan.
+func (p *Plan) Estimate() Estimate {
+	e := Estimate{Low: Spend{Cost: new(0.0)}, High: Spend{Cost: new(0.0)}, MaxCost: p.cast.limits.Cost, MaxTokens: p.cast.limits.Tokens}
+	if !p.Asks() {
+		return e
+	}
+	for _, part := range p.parts {
+		prefix := llm.Request{Tools: tools.Definitions(), System: part.Brief.System, Shared: part.Brief.Text}.PrefixSize()
+		cached := map[string]bool{}
+		add := func(a agent.Agent, prompt int, always bool) {
+			first := finding.Tokens{Input: prompt, CacheWrite: prefix, Output: loop.ExpectedOutput / 3}
+			if cached[a.Name()] {
+				first.CacheRead, first.CacheWrite = prefix, 0
+			}
+			cached[a.Name()] = true
+			price := p.cast.prices[a.Name()]
+			if always {
+				e.Low.add(first, price)
+			}
+			e.High.add(first, price)
+			for turn := range readingTurns {
+				e.High.add(finding.Tokens{CacheRead: prefix + prompt + turn*tokensPerTurn, CacheWrite: tokensPerTurn, Output: first.Output}, price)
+			}
+		}
+		for _, seat := range part.seats {
+			add(seat.Agent, llm.Tokens(len(seat.Task(part.Brief, "").Body)), true)
+		}
+		for range p.verifierSlots(part) {
+			add(p.cast.verifier, verifyPrompt, false)
+		}
+	}
+	return e
+}
+
+func (s *Spend) add(tokens finding.Tokens, price *llm.Price) {
+	s.Tokens += tokens.Prompt() + tokens.Output
+	if price == nil {
+		s.Cost = nil
+	} else if s.Cost != nil {
+		*s.Cost += price.Of(tokens)
+	}
+}

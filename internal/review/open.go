@@ -1,0 +1,159 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"inquest/internal/finding"
+	"inquest/internal/journal"
+	"inquest/internal/model/agent"
+	"inquest/internal/model/llm"
+	"inquest/internal/setup/config"
+	"inquest/internal/setup/persona"
+	"inquest/internal/source/change"
+	"inquest/internal/source/git"
+	"inquest/internal/source/redact"
+	"inquest/internal/source/target"
+	"inquest/internal/stage/check"
+)
+
+// Request is what the user asked for.
+type Request struct {
+	Target    target.Spec
+	Mode      finding.Mode
+	Personas  []string       // chosen by hand
+	Flags     []config.Field // these override every other setting
+	Fresh     bool           // ignore the journal
+	NoSave    bool
+	Artifacts bool
+	Resume    string // a run that waits for the host agent; it brings its own target and mode
+}
+
+// World is what a review runs in.
+type World struct {
+	Dir    string
+	Getenv func(string) string
+	Models Models
+	Stand  agent.Agent // if set, it answers in place of any model, and is not journalled
+}
+
+// Models is how API models are found and reached.
+type Models interface {
+	Keys() []string
+	Find() (name, billing string)
+	Connect(name string) (llm.Model, error)
+}
+
+// Review is one change, read and ready to be reviewed.
+type Review struct {
+	Request  Request
+	Settings config.Settings
+	Change   *change.Change
+	Personas persona.Set
+	Root     *os.Root // the working tree
+
+	world    World
+	repo     *git.Repo
+	store    *git.Store // nil in a resumed run
+	redactor *redact.Redactor
+	journal  *journal.Journal
+	fields   []config.Field // every layer of the settings
+	checked  []finding.Finding
+	notices  []string
+}
+
+// Open reads the change, its settings and its personas, and runs the checks that need no model.
+// Every error is one of usage, except one that wraps git.ErrMissing. Close the review when done.
+func Open(ctx context.Context, world World, request Request) (*Review, error) {
+	if err := request.Target.Validate(); err != nil {
+		return nil, err
+	}
+	r := &Review{Request: request, world: world, redactor: redact.New(world.Models.Keys()...), journal: journal.Open(world.Getenv)}
+	if err := r.open(ctx); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+func (r *Review) open(ctx context.Context) (err error) {
+	if r.repo, err = git.Open(ctx, r.world.Dir, r.world.Getenv); err != nil {
+		return err
+	}
+	if r.Root, err = os.OpenRoot(r.repo.Root); err != nil {
+		return err
+	}
+	if r.Request.Resume != "" {
+		err = r.resume(ctx)
+	} else {
+		err = r.read(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	if r.Settings, err = config.Merge(r.fields); err != nil {
+		return err
+	}
+	r.Change.Exclude(r.Settings.Exclude)
+	r.Personas, r.notices, err = persona.Load(config.Home(r.world.Getenv), r.Change.Guides)
+	return err
+}
+
+// read resolves the target. The repository's settings join last, since they come from the base that the user's name.
+func (r *Review) read(ctx context.Context) error {
+	user, err := config.User(config.Home(r.world.Getenv))
+	if err != nil {
+		return err
+	}
+	overrides := slices.Concat(config.Variables(r.world.Getenv), r.Request.Flags)
+	own, err := config.Merge(user, overrides)
+	if err != nil {
+		return err
+	}
+	if r.store, err = r.repo.NewStore(ctx); err != nil {
+		return err
+	}
+	resolved, err := target.Resolve(ctx, r.repo, r.store, r.Request.Target, own.Base)
+	if err == nil {
+		r.Change, err = change.Load(ctx, r.repo, r.store, resolved, r.redactor)
+	}
+	if err != nil {
+		return r.withRemedy(err)
+	}
+	shared, notices, err := config.Repo(r.Change.Guides[config.RepoFile])
+	if err != nil {
+		return err
+	}
+	r.fields, r.Change.Notices = slices.Concat(user, shared, overrides), append(r.Change.Notices, notices...)
+	r.checked, err = check.Run(r.Change)
+	return err
+}
+
+func (r *Review) withRemedy(err error) error {
+	switch {
+	case !errors.Is(err, git.ErrMissing):
+		return err
+	case r.repo.Shallow:
+		return fmt.Errorf("%w; run `git fetch --unshallow`, or set fetch-depth: 0 in CI", err)
+	}
+	return fmt.Errorf("%w; in a partial clone, run `git diff` on the same commits once to fetch what is missing", err)
+}
+
+// Close removes everything temporary.
+func (r *Review) Close() (err error) {
+	if r.store != nil {
+		err = r.store.Close()
+	}
+	if r.Root != nil {
+		err = errors.Join(err, r.Root.Close())
+	}
+	return err
+}
+
+// Remember stores a result, for `inquest show` and so that later findings keep its IDs.
+func (r *Review) Remember(result *finding.Result) {
+	r.journal.Save(r.repo.Root, result)
+	r.journal.Prune(journal.MaxBytes)
+}

@@ -1,0 +1,165 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"inquest/internal/finding"
+	"inquest/internal/setup/persona"
+	"inquest/internal/source/change"
+	"inquest/internal/stage/briefing"
+	"inquest/internal/stage/panel"
+	"inquest/internal/text"
+)
+
+// Plan is who will be asked what. Making one calls no model.
+type Plan struct {
+	Run     string
+	Model   string // "" if there is none
+	Billing string // set when inquest chose the model
+	Notices []string
+
+	review *Review
+	cast   *cast
+	parts  []part
+}
+
+// part is a share of the change with its own panel.
+type part struct {
+	briefing.Part
+	seats []panel.Seat
+}
+
+// Plan briefs the change and seats the reviewers. Every error is one of usage.
+func (r *Review) Plan(ctx context.Context) (*Plan, error) {
+	p := &Plan{review: r, Model: r.Settings.Model}
+	if r.world.Stand != nil {
+		p.Model = r.world.Stand.Name()
+	} else if p.Model == "" {
+		p.Model, p.Billing = r.world.Models.Find()
+	}
+	p.Run = cmp.Or(r.Request.Resume, r.name(p.Model))
+	var err error
+	if p.cast, err = r.newCast(ctx, p.Run, p.Model); err != nil {
+		return nil, err
+	}
+	if _, err := r.Panel(nil); err != nil { // refuse a wrong --persona even if there is nothing to review
+		return nil, err
+	}
+	briefed, notices, err := briefing.Write(r.Change, p.cast.window)
+	if err != nil {
+		return nil, err
+	}
+	p.Notices = slices.Concat(r.Change.Notices, r.notices, notices)
+	for _, b := range briefed {
+		seats, err := p.seat(b.Files)
+		if err != nil {
+			return nil, err
+		}
+		p.parts = append(p.parts, part{b, seats})
+	}
+	return p, nil
+}
+
+// name identifies a run by what it reviews and how, so that the same command finds the same run.
+func (r *Review) name(model string) string {
+	facts := []string{r.Change.Target.Base.Tree, r.Change.Target.Head.Tree, string(r.Request.Mode), model, r.Settings.Verifier}
+	for _, file := range r.Change.Reviewable() {
+		facts = append(facts, file.Path())
+	}
+	return text.Digest(append(facts, r.Request.Personas...)...)[:8]
+}
+
+// Panel chooses the personas for some files. This, and whether verifiers run, is all that tells the modes apart.
+func (r *Review) Panel(files []change.File) ([]persona.Choice, error) {
+	picked, err := r.Personas.Pick(r.Request.Personas, "chosen with --persona")
+	switch {
+	case err != nil:
+		return nil, err
+	case r.Request.Mode == finding.Quick && picked == nil:
+		return []persona.Choice{panel.Generalist(r.Personas.Enabled(), false)}, nil
+	case r.Request.Mode == finding.Quick:
+		var lenses []persona.Persona
+		for _, choice := range picked {
+			lenses = append(lenses, choice.Persona)
+		}
+		return []persona.Choice{panel.Generalist(lenses, true)}, nil
+	case picked != nil:
+		return picked, nil
+	case r.Request.Mode == finding.Ultra:
+		picked, err = r.Personas.Pick([]string{"correctness", "security", "performance", "testing", "consistency"}, "in every ultra review")
+		return slices.DeleteFunc(picked, func(c persona.Choice) bool { return c.Disabled }), err
+	}
+	return r.Personas.Route(files), nil
+}
+
+func (p *Plan) seat(files []change.File) ([]panel.Seat, error) {
+	choices, err := p.review.Panel(files)
+	if err != nil {
+		return nil, err
+	}
+	passes := []int{0}
+	if p.review.Request.Mode == finding.Ultra {
+		passes = []int{1, 2}
+	}
+	var seats []panel.Seat
+	for _, pass := range passes {
+		for _, choice := range choices {
+			seats = append(seats, panel.Seat{Choice: choice, Pass: pass, Agent: p.cast.playing(choice.Persona)})
+		}
+	}
+	switch limit := p.review.Settings.MaxTasks; {
+	case len(seats) == 0:
+		return nil, errors.New("every persona that would review this is disabled; enable one, or name one with --persona")
+	case p.verifies() && len(seats) >= limit:
+		return nil, fmt.Errorf("%s and a verifier do not fit in %s; raise --max-tasks, or choose fewer with --persona",
+			text.Count(len(seats), "reviewer"), text.Count(limit, "task"))
+	}
+	return seats, nil
+}
+
+func (p *Plan) verifies() bool { return p.review.Request.Mode != finding.Quick }
+
+// Asks reports whether running the plan would put anything to a model.
+func (p *Plan) Asks() bool { return p.cast.reviewer != nil && len(p.parts) > 0 }
+
+// Hosted reports whether the host agent is the reviewers' model.
+func (p *Plan) Hosted() bool {
+	return p.cast.host != nil && p.cast.reviewer.Name() == p.cast.host.Name()
+}
+
+// Outline is the result as it stands before any work: its target, files and reviewers.
+func (p *Plan) Outline() *finding.Result {
+	r := p.review
+	result := &finding.Result{Run: p.Run, Round: 1, Mode: r.Request.Mode, Target: r.Change.Target, Notices: slices.Clone(p.Notices)}
+	for i, part := range p.parts {
+		for _, seat := range part.seats {
+			reviewer := finding.Reviewer{Persona: seat.Name, Category: seat.Category, Pass: seat.Pass, Part: i + 1, Model: None, Why: seat.Why}
+			if seat.Agent != nil {
+				reviewer.Model = seat.Agent.Name()
+			}
+			result.Reviewers = append(result.Reviewers, reviewer)
+		}
+	}
+	for _, file := range r.Change.Files {
+		status := finding.Reviewed
+		if file.Lost {
+			status = finding.Failed
+		} else if file.Excluded != "" {
+			status = finding.Excluded
+		}
+		result.Files = append(result.Files, finding.File{Path: file.Path(), Status: status, Reason: file.Excluded, Personas: []string{}})
+	}
+	return result
+}
+
+// Verifier names the verifiers' model. It is "" if none will run.
+func (p *Plan) Verifier() string {
+	if !p.verifies() || p.cast.verifier == nil {
+		return ""
+	}
+	return p.cast.verifier.Name()
+}

@@ -1,0 +1,64 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"inquest/internal/finding"
+	"inquest/internal/model/agent"
+	"inquest/internal/stage/verify"
+)
+
+// hearing is one verifier's work.
+type hearing struct {
+	verify.Batch
+	task    agent.Task
+	rulings []verify.Ruling
+	err     error
+}
+
+func (p *Plan) verifierSlots(part part) int {
+	if !p.verifies() {
+		return 0
+	}
+	return p.review.Settings.MaxTasks - len(part.seats)
+}
+
+// verify has each finding challenged, with the brief of the part that raised it, and gives those that survive.
+func (r *run) verify(ctx context.Context, findings []finding.Finding) []finding.Finding {
+	if len(findings) == 0 {
+		return nil
+	}
+	var hearings []hearing
+	for i, part := range r.parts {
+		own := slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return r.partOf[f.ID] != i })
+		for _, batch := range verify.Assign(own, r.verifierSlots(part)) {
+			hearings = append(hearings, hearing{Batch: batch, task: batch.Task(part.Brief, findings)})
+		}
+	}
+	verifier := r.recording(r.cast.verifier)
+	r.parallel(ctx, Event{Stage: agent.Verify, Total: len(hearings), Findings: findings}, 1, func(ctx context.Context, i int) func() Event {
+		h := &hearings[i]
+		h.rulings, h.err = h.Ask(ctx, verifier, h.task, r.review.Change)
+		return func() Event {
+			event := Event{Err: h.err}
+			for _, ruling := range h.rulings {
+				if ruling.Status == finding.Confirmed {
+					event.Findings = append(event.Findings, ruling.Finding)
+				} else if ruling.Rejected != "" {
+					event.Others++
+				}
+			}
+			return event
+		}
+	})
+	var rulings []verify.Ruling
+	for _, h := range hearings {
+		if rulings = append(rulings, h.rulings...); h.err != nil {
+			r.result.AddGap("verifier of "+h.Batch[0].Place.String(), h.err.Error())
+		}
+	}
+	kept, rejected := verify.Settle(rulings)
+	r.reject(rejected)
+	return kept
+}
