@@ -1,0 +1,140 @@
+// Package progress shows a review as it runs: plain lines anywhere, and under them a live one on a terminal.
+package progress
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"inquest/internal/finding"
+	"inquest/internal/model/agent"
+	"inquest/internal/output/style"
+	"inquest/internal/review"
+	"inquest/internal/text"
+)
+
+const frameTime = 100 * time.Millisecond
+
+// Display writes progress. Stop it before anything else is written to the same terminal.
+type Display struct {
+	w        io.Writer
+	screen   style.Screen
+	verifies bool
+	began    time.Time
+
+	mu     sync.Mutex
+	latest review.Event
+	ticker *time.Timer // nil unless the live line is showing
+}
+
+// New makes a display. It animates only a screen with colour. verifies says whether verifiers will follow.
+func New(w io.Writer, screen style.Screen, verifies bool) *Display {
+	return &Display{w: w, screen: screen, verifies: verifies, began: time.Now()}
+}
+
+// Observe shows an event.
+func (d *Display) Observe(event review.Event) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.latest = event
+	d.erase()
+	fmt.Fprint(d.w, d.lines(event))
+	if d.screen.Colour {
+		d.draw()
+	}
+}
+
+// Stop removes the live line.
+func (d *Display) Stop() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.erase()
+}
+
+func (d *Display) erase() {
+	if d.ticker != nil {
+		d.ticker.Stop()
+		d.ticker = nil
+		fmt.Fprint(d.w, "\r"+ansi.EraseLineRight)
+	}
+}
+
+func (d *Display) draw() {
+	const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+	frames, elapsed, e := []rune(spinner), time.Since(d.began), d.latest
+	worker := map[agent.Kind]string{agent.Review: "reviewer", agent.Verify: "verifier"}[e.Stage]
+	status := fmt.Sprintf("%s working · %s%s", text.Count(e.Total-e.Done, worker), elapsed.Truncate(time.Second), cost(e.Usage))
+	line := d.screen.Place(string(frames[int(elapsed/frameTime)%len(frames)])) + " " + d.screen.Faint(status)
+	fmt.Fprint(d.w, "\r"+ansi.Truncate(line, d.screen.Width()-1, "…")+ansi.EraseLineRight)
+	var ticker *time.Timer
+	ticker = time.AfterFunc(frameTime, func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		if d.ticker == ticker {
+			d.draw()
+		}
+	})
+	d.ticker = ticker
+}
+
+func (d *Display) lines(e review.Event) string {
+	s := d.screen
+	switch {
+	case e.Done == 0 && e.Stage == agent.Review:
+		return fmt.Sprintf("Review started, %s working\n", text.Count(e.Total, "reviewer"))
+	case e.Done == 0:
+		return fmt.Sprintf("Trying to refute %s, %s working\n", text.Count(len(e.Findings), "finding"), text.Count(e.Total, "verifier"))
+	}
+	mark, who, outcome := s.Good("✓"), text.Line(e.Label), d.outcome(e)
+	if e.Err != nil {
+		mark, outcome = s.Bad("✗"), "did not finish"
+	}
+	if e.Stage == agent.Verify {
+		who = "verifier"
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "  %s %s %s: %s%s\n", mark, who, s.Faint(fmt.Sprintf("(%d/%d)", e.Done, e.Total)), outcome, s.Faint(cost(e.Usage)))
+	for _, f := range e.Findings {
+		if e.Stage == agent.Review {
+			line := fmt.Sprintf("      %s %s %s", s.Ink(style.OfSeverity(f.Severity), fmt.Sprintf("%-8s", f.Severity)), f.Title, s.Faint(f.Place.String()))
+			if s.Columns > 0 {
+				line = ansi.Truncate(line, s.Columns, "…")
+			}
+			b.WriteString(line + "\n")
+		}
+	}
+	return b.String()
+}
+
+func (d *Display) outcome(e review.Event) string {
+	found, others := fmt.Sprintf("%d confirmed", len(e.Findings)), fmt.Sprintf("%d rejected", e.Others)
+	if e.Stage == agent.Review {
+		found, others = text.Count(len(e.Findings), "finding"), fmt.Sprintf("agrees on %d", e.Others)
+		if d.verifies {
+			found += ", not yet verified"
+		}
+	}
+	switch {
+	case len(e.Findings) == 0 && e.Others == 0:
+		return "nothing found"
+	case e.Others == 0:
+		return found
+	case len(e.Findings) == 0:
+		return others
+	}
+	return found + "; " + others
+}
+
+func cost(u finding.Usage) string {
+	switch {
+	case u.Requests == 0:
+		return ""
+	case u.Cost == nil:
+		return " · " + style.Tokens(u.Prompt()+u.Output) + " tokens so far"
+	}
+	return " · " + style.Dollars(*u.Cost) + " so far"
+}

@@ -1,0 +1,117 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"inquest/internal/finding"
+	"inquest/internal/output/style"
+	"inquest/internal/text"
+)
+
+const tab = "    "
+
+// card shows one finding in full.
+func (p *page) card(f finding.Finding) {
+	p.headline(f, fmt.Sprintf("%s, %s confidence", f.Status, f.Confidence))
+	p.code(f)
+	if f.RootCause != f.Title {
+		p.field("Defect", f.RootCause)
+	}
+	p.field("Impact", f.Impact)
+	p.field("Fix", f.Recommendation)
+	for _, line := range dedent(text.Lines(f.Replacement)) {
+		p.WriteString(p.codeLine(strings.Repeat(" ", labelWidth)+p.Good("+ "), line, p.Good))
+	}
+	switch {
+	case f.Status == finding.Confirmed:
+		p.field("Verified", f.Verification.Reason)
+	case p.result.Mode != finding.Quick:
+		p.field("Unverified", f.Verification.Reason)
+	}
+	if p.result.Mode != finding.Quick {
+		p.WriteString(p.Hang(p.label("Raised by"), text.Line(strings.Join(f.Personas(), ", ")), p.Faint))
+	}
+}
+
+func (p *page) headline(f finding.Finding, standing string) {
+	p.WriteString(p.Hang(p.Badge(style.OfSeverity(f.Severity), strings.ToUpper(string(f.Severity)))+" ", text.Line(f.Title), p.Bold))
+	if f.DesignFlaw && f.Status == finding.Confirmed {
+		standing += ", design flaw"
+	}
+	place, facts := f.Place.String(), standing+" · "+f.ID
+	if 2+ansi.StringWidth(place+" · "+facts) > p.Width() {
+		fmt.Fprintf(p, "  %s\n  %s\n", p.Place(place), p.Faint(facts))
+	} else {
+		fmt.Fprintf(p, "  %s%s\n", p.Place(place), p.Faint(" · "+facts))
+	}
+}
+
+// brief shows one finding on a line, or on two where the screen is narrow.
+func (p *page) brief(f finding.Finding) {
+	lead := p.Ink(style.OfSeverity(f.Severity), string(f.Severity)) + "  "
+	title, place := text.Line(f.Title), p.Place(f.Place.String())+p.Faint(" · "+f.ID)
+	if p.Columns == 0 || ansi.StringWidth(lead+title+place)+2 <= p.Columns {
+		fmt.Fprintf(p, "%s%s  %s\n", lead, title, place)
+		return
+	}
+	fmt.Fprintf(p, "%s%s%s\n", p.Hang(lead, title, nil), strings.Repeat(" ", ansi.StringWidth(lead)), place)
+}
+
+func (p *page) code(f finding.Finding) {
+	p.WriteString("\n")
+	if len(f.Code) == 0 {
+		return
+	}
+	var lines []string
+	for _, line := range f.Code {
+		lines = append(lines, line.Text)
+	}
+	digits := len(strconv.Itoa(f.Code[len(f.Code)-1].Number))
+	for i, line := range dedent(lines) {
+		gutter := fmt.Sprintf("%*d │ ", digits, f.Code[i].Number)
+		if f.Code[i].Quoted {
+			p.WriteString(p.codeLine("  "+p.Ink(style.OfSeverity(f.Severity), "▶ "+gutter), line, p.Bold))
+		} else {
+			p.WriteString(p.codeLine("    "+p.Faint(gutter), line, p.Faint))
+		}
+	}
+	p.WriteString("\n")
+}
+
+// codeLine cuts a line to the terminal's width, since wrapped code misleads.
+func (p *page) codeLine(gutter, line string, paint func(string) string) string {
+	if p.Columns > 0 {
+		line = ansi.Truncate(line, max(20, p.Columns-ansi.StringWidth(gutter)), "…")
+	}
+	return strings.TrimRight(gutter+paint(line), " ") + "\n"
+}
+
+// dedent expands tabs and removes the indentation that all lines share.
+func dedent(lines []string) []string {
+	shared := -1
+	expanded := make([]string, len(lines))
+	for i, line := range lines {
+		expanded[i] = strings.ReplaceAll(text.Name(line), "\t", tab)
+		if rest := strings.TrimLeft(expanded[i], " "); rest != "" && (shared < 0 || len(expanded[i])-len(rest) < shared) {
+			shared = len(expanded[i]) - len(rest)
+		}
+	}
+	for i, line := range expanded {
+		expanded[i] = line[min(max(shared, 0), len(line)):]
+	}
+	return expanded
+}
+
+const labelWidth = 13
+
+func (p *page) label(name string) string { return p.Faint(fmt.Sprintf("  %-*s", labelWidth-2, name)) }
+
+func (p *page) field(name, value string) {
+	if value != "" {
+		p.WriteString(p.Hang(p.label(name), text.Line(value), nil))
+	}
+}

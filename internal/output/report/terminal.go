@@ -1,0 +1,187 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"inquest/internal/finding"
+	"inquest/internal/output/style"
+	"inquest/internal/source/filetype"
+	"inquest/internal/text"
+)
+
+// page is a text report being written. The verdict comes last, where it stays in view.
+type page struct {
+	strings.Builder
+	style.Screen
+	result *finding.Result
+	all    bool
+}
+
+func terminal(r *finding.Result, options Options) string {
+	p := &page{Screen: options.Screen, result: r, all: options.All || options.Alone}
+	p.WriteString(p.Hang(p.Faint(filetype.TextMark), Heading(r), p.Bold))
+	if options.Alone {
+		p.findings(slices.Concat(r.Findings, r.PreExisting))
+		p.rejected(r.Rejected)
+		return p.String()
+	}
+	if scope := Scope(r); scope != "" {
+		p.WriteString(p.Hang("", scope, p.Faint))
+	}
+	if r.Summary != "" {
+		p.WriteString("\n" + p.Hang("", r.Summary, nil))
+	}
+	p.body(options.GroupBy)
+	p.apart()
+	p.coverage()
+	p.verdict()
+	return p.String()
+}
+
+func (p *page) body(by Grouping) {
+	r := p.result
+	if r.Mode == finding.Ultra && r.Report != "" && by == "" && !p.all && len(r.Findings) > 0 {
+		top := r.Findings[:min(topCount, len(r.Findings))]
+		p.section(fmt.Sprintf("Top %d of %s", len(top), text.Count(len(r.Findings), "finding")))
+		p.findings(top)
+		return
+	}
+	by = cmp.Or(by, map[bool]Grouping{true: ByCategory, false: ByFile}[r.Mode == finding.Panel])
+	for _, g := range groups(r.Findings, by) {
+		p.section(g.name)
+		p.findings(g.findings)
+	}
+	if quiet := quietLenses(r); by == ByCategory && len(quiet) > 0 {
+		p.WriteString("\n")
+		for _, lens := range quiet {
+			p.WriteString(p.Hang(p.Good("✓ "), lens+": nothing found", nil))
+		}
+	}
+}
+
+func (p *page) section(name string) {
+	rule := strings.Repeat("─", max(0, p.Width()-ansi.StringWidth(name)-4))
+	fmt.Fprintf(p, "\n%s %s %s\n", p.Faint("──"), p.Bold(name), p.Faint(rule))
+}
+
+func (p *page) findings(findings []finding.Finding) {
+	for i, f := range findings {
+		brief := f.Severity == finding.Low && !p.all
+		if !brief || i == 0 || findings[i-1].Severity != finding.Low {
+			p.WriteString("\n")
+		}
+		if brief {
+			p.brief(f)
+		} else {
+			p.card(f)
+		}
+	}
+}
+
+// apart lists what does not count towards the verdict.
+func (p *page) apart() {
+	r := p.result
+	if len(r.PreExisting) > 0 {
+		p.section("Already there before this change")
+		if p.all {
+			p.findings(r.PreExisting)
+		} else {
+			p.WriteString("\n")
+			for _, f := range r.PreExisting {
+				p.brief(f)
+			}
+		}
+	}
+	if p.all && len(r.Rejected) > 0 {
+		p.section("Rejected")
+		p.rejected(r.Rejected)
+	}
+}
+
+func (p *page) rejected(rejected []finding.Rejected) {
+	for _, x := range rejected {
+		p.WriteString("\n")
+		p.headline(x.Finding, string(x.Outcome))
+		p.code(x.Finding)
+		p.field("Claim", x.RootCause)
+		p.field("Rejected", sentence(x.Why))
+	}
+}
+
+// coverage accounts for what was not reviewed.
+func (p *page) coverage() {
+	r := p.result
+	var reasons []string
+	paths := map[string][]string{}
+	for _, file := range where(r.Files, func(f finding.File) bool { return f.Status == finding.Excluded }) {
+		if paths[file.Reason] == nil {
+			reasons = append(reasons, file.Reason)
+		}
+		paths[file.Reason] = append(paths[file.Reason], file.Path)
+	}
+	if len(reasons)+len(r.Notices) > 0 {
+		p.WriteString("\n")
+	}
+	for _, reason := range reasons {
+		p.WriteString(p.Hang(p.Faint("Excluded  "), fmt.Sprintf("%s (%s)", p.names(paths[reason]), text.Line(reason)), p.Faint))
+	}
+	for _, notice := range r.Notices {
+		p.WriteString(p.Hang(p.Warn("Note      "), text.Line(notice), nil))
+	}
+	if len(r.Gaps) == 0 {
+		return
+	}
+	p.section("Gaps")
+	for _, gap := range r.Gaps {
+		p.WriteString("\n" + p.Hang(p.Warn("! "), sentence(gap.Reason), nil))
+		if !slices.Equal(gap.Tasks, []string{"review"}) {
+			p.WriteString(p.Hang("  ", "Affects "+p.names(gap.Tasks), p.Faint))
+		}
+	}
+	if failed := r.Paths(finding.Failed); len(failed) > 0 {
+		p.WriteString("\n" + p.Hang(p.Warn("! "), "Not reviewed: "+p.names(failed), nil))
+	}
+}
+
+func (p *page) names(names []string) string {
+	limit := 8
+	if p.all {
+		limit = len(names)
+	}
+	return text.Name(text.List(names, limit))
+}
+
+func (p *page) verdict() {
+	r := p.result
+	label, advice := r.Verdict.Wording()
+	facts := []string{tally(r)}
+	if r.Mode == finding.Quick && len(r.Findings) > 0 {
+		facts = append(facts, "unverified")
+	}
+	if !r.Complete {
+		facts = append(facts, text.Count(len(r.Gaps), "gap"))
+	}
+	if r.Verdict == finding.NothingToReview && len(r.Files) == 0 {
+		facts = append(facts, "no file differs; name a commit, such as HEAD, to review it")
+	}
+	facts = where(append(facts, advice), func(fact string) bool { return fact != "" })
+	p.WriteString("\n" + p.Hang(p.Badge(style.OfVerdict(r.Verdict), label)+" ", strings.Join(facts, " · "), p.Bold))
+	for _, doubt := range r.Doubts() {
+		p.WriteString(p.Hang(p.Warn("? "), fmt.Sprintf("Neither proven nor refuted: %s (%s, %s, %s)", doubt.Title, doubt.Severity, doubt.Place, doubt.ID), nil))
+	}
+	if r.Report != "" {
+		p.WriteString(p.Hang("Report: ", text.Name(r.Report), p.Place))
+	}
+	if len(r.Rejected) > 0 && !p.all {
+		p.WriteString(p.Hang("", text.Count(len(r.Rejected), "claim")+" did not survive; `inquest show --all` says why.", p.Faint))
+	}
+	footer := where([]string{"run " + r.Run, models(r), Spent(r.Usage)}, func(fact string) bool { return fact != "" && fact != "run " })
+	if len(footer) > 0 {
+		p.WriteString(p.Hang("", strings.Join(footer, " · "), p.Faint))
+	}
+}
