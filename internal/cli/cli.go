@@ -1,0 +1,122 @@
+// Package cli is the command line: one file for each command, all the wiring, and the exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"inquest/internal/model/backend"
+	"inquest/internal/output/style"
+	"inquest/internal/review"
+	"inquest/internal/text"
+)
+
+// exitCode ends a command that has already said all there is to say.
+type exitCode int
+
+// The exit codes. Any other error is bad usage.
+const (
+	exitPassed      exitCode = 0
+	exitFindings    exitCode = 1
+	exitUsage       exitCode = 2
+	exitIncomplete  exitCode = 3
+	exitPending     exitCode = 4
+	exitInterrupted exitCode = 130
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+var errInterrupted = errors.New("interrupted; run the same command to resume")
+
+// app is what commands take from the process.
+type app struct {
+	stdin, stdout, stderr *os.File
+	getenv                func(string) string
+	dir                   string
+}
+
+// Main runs inquest as this process was asked to, and gives its exit code.
+func Main() int {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A closed pipe must not end the process before it has cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		<-signals
+		cancel(errInterrupted)
+	}()
+
+	dir, _ := os.Getwd() // without one, git says what is wrong
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, dir: dir}
+	return int(a.exit(ctx, a.root().ExecuteContext(ctx)))
+}
+
+// exit reports an error, if it has not been, and maps it to a code.
+func (a *app) exit(ctx context.Context, err error) exitCode {
+	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
+		return code
+	}
+	if ctx.Err() != nil {
+		a.complain(errInterrupted)
+		return exitInterrupted
+	}
+	a.complain(err)
+	return exitUsage
+}
+
+func (a *app) complain(err error) {
+	fmt.Fprintf(a.stderr, "%s %s\n", a.screen(a.stderr).Bad("inquest:"), text.Visible(strings.TrimSpace(err.Error())))
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "inquest",
+		Short: "Review a code change with a panel of AI reviewers, and report only what survives a verifier",
+		Example: "  inquest demo              see a review; it needs no model\n" +
+			"  inquest review            review this branch and your uncommitted work\n" +
+			"  inquest review --dry-run  see what that would send and cost",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(a.reviewCommand(), a.showCommand(), a.personasCommand(), a.demoCommand())
+	return root
+}
+
+// version is the module's version as the go command stamped it.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return "v0.1.0-dev"
+}
+
+func (a *app) world() review.World {
+	return review.World{Dir: a.dir, Getenv: a.getenv, Models: backend.Env(a.getenv)}
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }
+
+func (a *app) screen(file *os.File) style.Screen {
+	if !isTerminal(file) {
+		return style.Screen{}
+	}
+	columns, _, _ := term.GetSize(file.Fd()) // 0, the default width, if the terminal will not say
+	return style.Screen{Columns: columns, Colour: a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb"}
+}

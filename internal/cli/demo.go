@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"inquest/internal/demo"
+	"inquest/internal/finding"
+	"inquest/internal/model/agent/host"
+	"inquest/internal/review"
+	"inquest/internal/setup/config"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	var o reviewOptions
+	var keep string
+	var recorded bool
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Review a small bundled repository; needs no model",
+		Long: "Build a small repository with a flawed change, and review it with your model. With none, answers recorded\n" +
+			"from a real model go through the real pipeline.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			o.Mode, o.Flags = finding.Panel, settingFlags(cmd)
+			if err := o.check(); err != nil {
+				return err
+			}
+			return a.demo(cmd.Context(), &o, keep, recorded)
+		},
+	}
+	addModelFlags(cmd)
+	o.addFlags(cmd)
+	cmd.Flags().BoolVar(&recorded, "recorded", false, "use the recorded answers even if you have a model")
+	cmd.Flags().StringVar(&keep, "dir", "", "build the repository in this new `FOLDER`, and keep it")
+	return cmd
+}
+
+func (a *app) demo(ctx context.Context, o *reviewOptions, keep string, recorded bool) error {
+	world := a.world()
+	model, err := a.usersModel(world, o.Flags)
+	if err != nil {
+		return err
+	}
+	recorded = recorded || model == ""
+	if world.Dir, err = demoFolder(keep); err != nil {
+		return err
+	}
+	if keep == "" {
+		defer os.RemoveAll(world.Dir)
+	}
+	if !recorded && keep == "" && strings.EqualFold(model, host.Name) {
+		return errors.New("the host agent needs a repository that stays; add --dir FOLDER, and go on in that folder")
+	}
+	if err := demo.Build(ctx, world.Dir, a.getenv); err != nil {
+		return err
+	}
+	about := "A small shop gets discount codes on a branch. Your model reviews the change."
+	if recorded {
+		about = "A small shop gets discount codes on a branch. No model is called: answers recorded from a real one " +
+			"(a coding agent in host mode) go through the real pipeline."
+		world.Stand, world.Getenv = demo.Recorded{}, demo.WithoutSettings(world.Dir, a.getenv)
+	}
+	s := a.screen(a.stderr)
+	fmt.Fprintln(a.stderr, s.Hang(s.Bold("Demo    "), about, nil))
+	// Findings are the point of the demo, so they are no failure.
+	if err := a.review(ctx, world, o); !errors.Is(err, exitFindings) {
+		return err
+	}
+	return nil
+}
+
+// usersModel names the model that a review would use, or "" if there is none.
+func (a *app) usersModel(world review.World, flags []config.Field) (string, error) {
+	user, err := config.User(config.Home(a.getenv))
+	if err != nil {
+		return "", err
+	}
+	settings, err := config.Merge(user, config.Variables(a.getenv), flags)
+	if settings.Model == "" {
+		settings.Model, _ = world.Models.Find()
+	}
+	return settings.Model, err
+}
+
+func demoFolder(keep string) (string, error) {
+	if keep == "" {
+		return os.MkdirTemp("", "inquest-demo-")
+	}
+	if entries, _ := os.ReadDir(keep); len(entries) > 0 {
+		return "", fmt.Errorf("%s is not empty; name a new folder, or run `inquest review` in it", keep)
+	}
+	if err := os.MkdirAll(keep, 0o755); err != nil {
+		return "", err
+	}
+	return filepath.Abs(keep)
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"inquest/internal/finding"
+	"inquest/internal/output/report"
+	"inquest/internal/output/style"
+)
+
+// output is where and how a command prints its result.
+type output struct {
+	report.Options
+	file string
+}
+
+func (o *output) addFlags(cmd *cobra.Command) {
+	o.Format = report.Text
+	addChoice(cmd, &o.Format, "format", "how to print the result", report.Formats())
+	addChoice(cmd, &o.GroupBy, "group-by", "what to list findings under", report.Groupings())
+	cmd.Flags().BoolVar(&o.All, "all", false, "print every finding in full, and the rejected ones")
+	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write the result to `FILE`")
+}
+
+// check refuses a destination that cannot be written, before anything is spent.
+func (o *output) check() error {
+	if o.file == "" {
+		return nil
+	}
+	if info, err := os.Stat(o.file); err == nil && info.IsDir() {
+		return fmt.Errorf("--output %s is a folder; name a file", o.file)
+	}
+	if _, err := os.Stat(filepath.Dir(o.file)); err != nil {
+		return fmt.Errorf("--output %s: its folder does not exist", o.file)
+	}
+	return nil
+}
+
+// emit sends what render writes to the chosen place. If the file cannot be written, the result is printed instead.
+func (a *app) emit(o *output, render func(io.Writer, style.Screen) error) error {
+	if o.file == "" {
+		return render(a.stdout, a.screen(a.stdout))
+	}
+	var content bytes.Buffer
+	if err := render(&content, style.Screen{}); err != nil {
+		return err
+	}
+	err := os.WriteFile(o.file, content.Bytes(), 0o644)
+	if err != nil {
+		_, _ = content.WriteTo(a.stdout) // the first error is the one to report
+	}
+	return err
+}
+
+func (a *app) print(o *output, result *finding.Result) error {
+	return a.emit(o, func(w io.Writer, screen style.Screen) error {
+		options := o.Options
+		options.Screen = screen
+		return report.Write(w, result, options)
+	})
+}
+
+// choice is a flag that takes one of a few words.
+type choice[T ~string] struct {
+	value   *T
+	allowed []string
+}
+
+func addChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, allowed []T) {
+	c := choice[T]{value: value}
+	for _, word := range allowed {
+		c.allowed = append(c.allowed, string(word))
+	}
+	cmd.Flags().Var(c, name, usage)
+	complete(cmd, name, c.allowed...)
+}
+
+func (c choice[T]) String() string { return string(*c.value) }
+func (c choice[T]) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c choice[T]) Set(word string) error {
+	if word = strings.ToLower(word); !slices.Contains(c.allowed, word) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.allowed, ", "))
+	}
+	*c.value = T(word)
+	return nil
+}
+
+func complete(cmd *cobra.Command, flag string, words ...string) {
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}

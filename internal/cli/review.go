@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"inquest/internal/finding"
+	"inquest/internal/output/archive"
+	"inquest/internal/output/progress"
+	"inquest/internal/review"
+	"inquest/internal/source/git"
+)
+
+func (a *app) review(ctx context.Context, world review.World, o *reviewOptions) error {
+	r, err := review.Open(ctx, world, o.Request)
+	if errors.Is(err, git.ErrMissing) {
+		return a.outOfReach(o, err)
+	} else if err != nil {
+		return err
+	}
+	defer r.Close()
+	plan, err := r.Plan(ctx)
+	if err != nil {
+		return err
+	}
+	if o.dryRun {
+		return a.dryRun(&o.output, plan)
+	}
+	a.announce(plan)
+	if r.Request.Mode == finding.Ultra && plan.Asks() && !o.yes && o.Resume == "" {
+		if err := a.confirm(ctx, plan); err != nil {
+			return err
+		}
+	}
+	outcome, err := a.execute(ctx, plan, r.Request.Mode)
+	switch {
+	case err != nil:
+		a.complain(err)
+		return exitIncomplete
+	case outcome.Pending != nil:
+		return a.handOver(&o.output, plan.Run, outcome.Pending)
+	}
+	if ctx.Err() == nil {
+		save(r, outcome)
+	}
+	r.Remember(outcome.Result)
+	code := verdictCode(ctx, outcome.Result, r.Settings.FailOn)
+	if err := a.print(&o.output, outcome.Result); err != nil {
+		a.complain(err)
+		return cmp.Or(code, exitIncomplete)
+	}
+	return code
+}
+
+// outOfReach reports a change that the clone cannot show. The request was sound, so this is a gap and not bad usage.
+func (a *app) outOfReach(o *reviewOptions, cause error) error {
+	result := &finding.Result{Mode: o.Mode, Round: 1, Created: time.Now(), Target: finding.Target{Label: cmp.Or(o.Target.Revision, "this branch")}}
+	result.AddGap("review", cause.Error())
+	result.Decide()
+	if err := a.print(&o.output, result); err != nil {
+		a.complain(err)
+	}
+	return exitIncomplete
+}
+
+func (a *app) confirm(ctx context.Context, plan *review.Plan) error {
+	if !isTerminal(a.stdin) || !isTerminal(a.stderr) {
+		return fmt.Errorf("an ultra review asks first, and there is no terminal; add --yes to accept this estimate: %s", estimate(plan))
+	}
+	fmt.Fprintf(a.stderr, "%sStart? [y/N] ", a.screen(a.stderr).Hang("", "Estimate: "+estimate(plan)+".", nil))
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // the end of input is a no
+		typed <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case <-ctx.Done():
+		fmt.Fprintln(a.stderr)
+		return context.Cause(ctx)
+	case answer := <-typed:
+		if answer != "y" && answer != "yes" {
+			return errors.New("not started, and nothing was spent")
+		}
+	}
+	return nil
+}
+
+func (a *app) execute(ctx context.Context, plan *review.Plan, mode finding.Mode) (review.Outcome, error) {
+	if plan.Hosted() { // nothing runs while inquest does, so there is no progress to show
+		return plan.Execute(ctx, func(review.Event) {})
+	}
+	display := progress.New(a.stderr, a.screen(a.stderr), mode != finding.Quick)
+	defer func() {
+		if display.Stop(); plan.Asks() {
+			fmt.Fprintln(a.stderr)
+		}
+	}()
+	return plan.Execute(ctx, display.Observe)
+}
+
+// save writes the report and the artifacts. A failure to do so is noted, and does not cost the user the review.
+func save(r *review.Review, outcome review.Outcome) {
+	result := outcome.Result
+	note := func(what string, err error) bool {
+		if err != nil {
+			result.Notices = append(result.Notices, fmt.Sprintf("The %s could not be saved: %v.", what, err))
+		}
+		return err == nil
+	}
+	artifacts := r.Request.Artifacts
+	if artifacts {
+		round, err := archive.SaveDiff(r.Root, r.Change)
+		if artifacts = note("artifacts", err); artifacts {
+			result.Round = round
+		}
+	}
+	if result.Mode == finding.Ultra && !r.Request.NoSave && len(result.Paths(finding.Reviewed))+len(result.Findings) > 0 {
+		if path, err := archive.SaveReport(r.Root, r.Settings.ReportDir, result); note("report", err) {
+			result.Report = path
+		}
+	}
+	if artifacts {
+		note("artifacts", archive.SaveAnswers(r.Root, result, outcome.Answers))
+	}
+}
+
+func verdictCode(ctx context.Context, result *finding.Result, failOn finding.Severity) exitCode {
+	askedFor := len(result.Gaps) == 1 && result.Gaps[0].Reason == review.ModelNone
+	switch {
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case result.Reaches(failOn):
+		return exitFindings
+	case !result.Complete && !askedFor:
+		return exitIncomplete
+	}
+	return exitPassed
+}

@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"inquest/internal/finding"
+	"inquest/internal/model/agent/host"
+	"inquest/internal/output/report"
+	"inquest/internal/output/style"
+	"inquest/internal/review"
+	"inquest/internal/source/filetype"
+	"inquest/internal/text"
+)
+
+// announce says what is about to be reviewed, and by whom, before anything is spent.
+func (a *app) announce(plan *review.Plan) {
+	if !plan.Asks() {
+		return
+	}
+	s, outline := a.screen(a.stderr), plan.Outline()
+	var names []string
+	for _, reviewer := range outline.Reviewers {
+		if !slices.Contains(names, reviewer.Persona) {
+			names = append(names, reviewer.Persona)
+		}
+	}
+	fmt.Fprint(a.stderr, s.Hang(s.Faint("Change  "), report.Scope(outline), nil),
+		s.Hang(s.Faint("Panel   "), strings.Join(names, ", "), nil), s.Hang(s.Faint("Model   "), modelLine(plan), nil))
+}
+
+func modelLine(plan *review.Plan) string {
+	if plan.Billing != "" {
+		return fmt.Sprintf("%s, %s", plan.Model, plan.Billing)
+	}
+	return text.Line(cmp.Or(plan.Model, "none is set up"))
+}
+
+func estimate(plan *review.Plan) string {
+	e := plan.Estimate()
+	tokens := fmt.Sprintf("%s to %s tokens", style.Tokens(e.Low.Tokens), style.Tokens(e.High.Tokens))
+	switch {
+	case !plan.Asks():
+		return "nothing would be sent to a model"
+	case plan.Hosted():
+		return tokens + ", on the host agent's own account"
+	case e.High.Cost == nil:
+		return fmt.Sprintf("%s at an unknown price; it stops at %s", tokens, style.Tokens(e.MaxTokens))
+	}
+	return fmt.Sprintf("%s to %s (%s); it stops at %s", style.Dollars(*e.Low.Cost), style.Dollars(*e.High.Cost), tokens, style.Dollars(e.MaxCost))
+}
+
+// dryRunJSON is what --dry-run prints as JSON. A file's status is the one that it would get.
+type dryRunJSON struct {
+	Tool      string             `json:"tool"`
+	DryRun    bool               `json:"dry_run"`
+	Mode      finding.Mode       `json:"mode"`
+	Target    finding.Target     `json:"target"`
+	Files     []finding.File     `json:"files"`
+	Reviewers []finding.Reviewer `json:"reviewers"`
+	Verifier  string             `json:"verifier"`
+	Estimate  review.Estimate    `json:"estimate"`
+	Notices   []string           `json:"notices"`
+}
+
+func (a *app) dryRun(o *output, plan *review.Plan) error {
+	r := plan.Outline()
+	return a.emit(o, func(w io.Writer, s style.Screen) error {
+		if o.Format == report.JSON {
+			return report.WriteJSON(w, dryRunJSON{
+				"inquest", true, r.Mode, r.Target, finding.List(r.Files), finding.List(r.Reviewers), plan.Verifier(), plan.Estimate(), finding.List(r.Notices),
+			})
+		}
+		var b strings.Builder
+		b.WriteString(s.Hang(s.Faint(filetype.TextMark), "dry run of a "+report.Heading(r), s.Bold) + s.Hang("", report.Scope(r), s.Faint))
+		b.WriteString("\n" + s.Bold("Files") + "\n")
+		for _, file := range r.Files {
+			if file.Status == finding.Reviewed {
+				fmt.Fprintf(&b, "  %s\n", text.Name(file.Path))
+			} else {
+				b.WriteString(s.Hang("  ", fmt.Sprintf("%s (%s: %s)", text.Name(file.Path), file.Status, text.Line(file.Reason)), s.Faint))
+			}
+		}
+		b.WriteString("\n" + s.Bold("Reviewers") + "\n" + reviewerRows(s, r.Reviewers, plan.Model) + "\n")
+		b.WriteString(s.Hang(s.Bold("Model     "), modelLine(plan), nil))
+		b.WriteString(s.Hang(s.Bold("Verifier  "), text.Line(cmp.Or(plan.Verifier(), "none")), nil))
+		b.WriteString(s.Hang(s.Bold("Estimate  "), estimate(plan), nil))
+		for _, notice := range r.Notices {
+			b.WriteString(s.Hang(s.Warn("Note      "), text.Line(notice), nil))
+		}
+		_, err := io.WriteString(w, b.String())
+		return err
+	})
+}
+
+func reviewerRows(s style.Screen, reviewers []finding.Reviewer, usualModel string) string {
+	var b strings.Builder
+	for _, r := range reviewers {
+		why := r.Why
+		if r.Pass > 0 {
+			why = fmt.Sprintf("pass %d; %s", r.Pass, why)
+		}
+		if reviewers[len(reviewers)-1].Part > 1 {
+			why = fmt.Sprintf("part %d; %s", r.Part, why)
+		}
+		if r.Model != cmp.Or(usualModel, review.None) {
+			why += "; on " + r.Model
+		}
+		b.WriteString(s.Hang(fmt.Sprintf("  %-14s ", r.Persona), text.Line(why), s.Faint))
+	}
+	return b.String()
+}
+
+// pendingJSON is what a run that waits for the host agent prints as JSON.
+type pendingJSON struct {
+	Tool    string         `json:"tool"`
+	Run     string         `json:"run"`
+	Resume  string         `json:"resume"`
+	Pending []host.Pending `json:"pending"`
+}
+
+// handOver tells the host agent what it has to do. That is no result, so it goes to standard output whatever --output says.
+func (a *app) handOver(o *output, run string, pending []host.Pending) error {
+	resume := "inquest review --resume " + run
+	if o.Format != report.Text {
+		resume += " --format " + string(o.Format)
+	}
+	if o.Format == report.JSON {
+		return cmp.Or[error](report.WriteJSON(a.stdout, pendingJSON{"inquest", run, resume, pending}), exitPending)
+	}
+	s := a.screen(a.stdout)
+	fmt.Fprintf(a.stdout, "%s%s\n\n", s.Faint(filetype.TextMark), s.Bold("waiting for "+text.Count(len(pending), "answer")))
+	fmt.Fprint(a.stdout, s.Hang("", "For each task, follow its prompt file and write the answer file. Give each task to a fresh "+
+		"sub-agent if you can: they may run in parallel, and must not see each other's work.", nil))
+	for _, task := range pending {
+		fmt.Fprintf(a.stdout, "\n%s\n  prompt  %s\n  answer  %s\n", s.Bold(task.Task), task.Prompt, task.Answer)
+		if task.Problem != "" {
+			fmt.Fprint(a.stdout, s.Hang(s.Warn("  redo    "), text.Line(task.Problem), nil))
+		}
+	}
+	fmt.Fprintf(a.stdout, "\nThen run the same command again or, if files may have changed meanwhile:\n  %s\n", resume)
+	return exitPending
+}
