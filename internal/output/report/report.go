@@ -74,10 +74,14 @@ const topCount = 5
 // Scope says what was reviewed, such as "main (1a2b3c4d) → the working tree · 3 files, +40 −12".
 func Scope(r *finding.Result) string {
 	end := func(e finding.End) string {
-		if short := e.Commit[:min(8, len(e.Commit))]; short != "" && !strings.HasPrefix(e.Name, short[:4]) {
+		switch short := e.Commit[:min(8, len(e.Commit))]; {
+		case short == "":
+			return text.Name(e.Name)
+		case len(e.Name) >= 7 && strings.HasPrefix(e.Commit, e.Name):
+			return short
+		default:
 			return fmt.Sprintf("%s (%s)", text.Name(e.Name), short)
 		}
-		return text.Name(e.Name)
 	}
 	if r.Target.Head.Name == "" {
 		return ""

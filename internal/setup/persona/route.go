@@ -29,7 +29,7 @@ func (s Set) Route(files []change.File) []Choice {
 	}
 	var panel, always []Choice
 	var candidates []candidate
-	signals := readSignals(files)
+	signals, defaults := readSignals(files), []string{"security", "performance"}
 	for _, p := range s.Enabled() {
 		switch score, reasons := signals.match(p); {
 		case p.Name == lead:
@@ -37,14 +37,20 @@ func (s Set) Route(files []change.File) []Choice {
 		case !p.routed():
 			always = append(always, Choice{p, "has no paths or keywords, so joins every panel"})
 		case score > 0:
+			if slices.Contains(defaults, p.Name) {
+				score += keywordScore
+			}
 			candidates = append(candidates, candidate{Choice{p, strings.Join(reasons, "; ")}, score})
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
-	for _, c := range candidates[:min(len(candidates), maxPanel-len(panel))] {
-		panel = append(panel, c.Choice)
+	for _, c := range candidates {
+		// One stray keyword is too little for the last seat.
+		if len(panel) < minPanel || len(panel) < maxPanel && c.score > keywordScore {
+			panel = append(panel, c.Choice)
+		}
 	}
-	for _, name := range []string{"security", "performance"} {
+	for _, name := range defaults {
 		seated := slices.ContainsFunc(panel, func(c Choice) bool { return c.Name == name })
 		if !seated && len(panel) < minPanel && !s[name].Disabled {
 			panel = append(panel, Choice{s[name], "by default"})
