@@ -91,8 +91,7 @@ func (l *loader) notes(file File, before, after *snapshot.File) []string {
 		notes = append(notes, fmt.Sprintf("was %s, is now %s", kinds[was], kinds[is]))
 	case is == git.Symlink:
 		notes = append(notes, kinds[is])
-	}
-	if len(before.Lines) > 0 && len(after.Lines) > 0 && before.Ending != after.Ending {
+	case len(before.Lines) > 0 && len(after.Lines) > 0 && before.Ending != after.Ending:
 		notes = append(notes, fmt.Sprintf("line endings were %s, are now %s", before.Ending, after.Ending))
 	}
 	return notes

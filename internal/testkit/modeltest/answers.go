@@ -1,0 +1,40 @@
+package modeltest
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Clean is a reviewer's answer with no finding.
+const Clean = `{"findings": []}`
+
+// Finding is one item of a reviewer's answer. Its line is wrong, since the quote decides.
+func Finding(severity, title, file, evidence string) string {
+	return fmt.Sprintf(`{"title": %s, "severity": %q, "confidence": "medium", "file": %s, "line": 1, "root_cause": %[1]s, "evidence": %[4]s}`,
+		quote(title), severity, quote(file), quote(evidence))
+}
+
+// Findings is a reviewer's answer.
+func Findings(items ...string) string { return `{"findings": [` + strings.Join(items, ", ") + `]}` }
+
+var listed = regexp.MustCompile(`(?s)## Finding (\S+)\n.*?Quote:\n    ([^\n]*)`)
+
+// Verdicts gives every finding of a verify task the same verdict, quoting its own evidence.
+func Verdicts(task, verdict string) string {
+	var items []string
+	for _, f := range listed.FindAllStringSubmatch(task, -1) {
+		items = append(items, fmt.Sprintf(`{"id": %q, "verdict": %q, "reason": "Traced from the caller.", "evidence": %s}`, f[1], verdict, quote(f[2])))
+	}
+	return `{"verdicts": [` + strings.Join(items, ", ") + `]}`
+}
+
+// Confirming is a script whose reviewers all give one answer, and whose verifiers confirm everything.
+func Confirming(answer string) Script {
+	return func(r Request) Reply {
+		if r.Kind == "verify" {
+			return Reply{Text: Verdicts(r.Task, "confirmed")}
+		}
+		return Reply{Text: answer}
+	}
+}
