@@ -3,10 +3,15 @@ package loop
 import (
 	"context"
 	"sync"
+	"time"
 )
 
-// minCached is the shortest prefix that providers cache, in tokens.
-const minCached = 1024
+const (
+	// minCached is the shortest prefix that providers cache, in tokens.
+	minCached = 1024
+	// patience is how long the others wait, so that one stuck request cannot hold up the panel.
+	patience = 15 * time.Second
+)
 
 // gate lets one request with a given prefix go first. A provider's cache serves a prefix only once a reply to it
 // has begun, so requests that all set out together would each pay in full.
@@ -24,7 +29,9 @@ func (g *gate) enter(ctx context.Context, key string, prefixTokens int) (open fu
 	}
 	select {
 	case <-first.(chan struct{}): //nolint:forcetypeassert // only channels are stored
+		cached = true
+	case <-time.After(patience):
 	case <-ctx.Done():
 	}
-	return func() {}, true
+	return func() {}, cached
 }

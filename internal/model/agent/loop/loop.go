@@ -41,6 +41,7 @@ type Agent struct {
 
 	gate  gate
 	fatal atomic.Pointer[llm.FatalError]
+	works atomic.Bool // the model has answered, so one fatal error no longer speaks for every request
 }
 
 // Name implements agent.Agent.
@@ -111,7 +112,7 @@ func (a *Agent) send(ctx context.Context, request llm.Request, kind agent.Kind, 
 	if ctx.Err() != nil {
 		return llm.Reply{}, context.Cause(ctx)
 	}
-	if fatal := a.fatal.Load(); fatal != nil {
+	if fatal := a.fatal.Load(); fatal != nil && !a.works.Load() {
 		return llm.Reply{}, fatal
 	}
 	expected, share := finding.Tokens{CacheWrite: request.Size(), Output: ExpectedOutput}, 1.0
@@ -134,6 +135,8 @@ func (a *Agent) send(ctx context.Context, request llm.Request, kind agent.Kind, 
 	settle(reply.Tokens)
 	if fatal, ok := errors.AsType[*llm.FatalError](err); ok && ctx.Err() == nil {
 		a.fatal.Store(fatal)
+	} else if err == nil {
+		a.works.Store(true)
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
