@@ -27,6 +27,7 @@ type Finding struct {
 	Confidence Confidence `json:"confidence"`
 	Category   string     `json:"category"`
 	Kind       Kind       `json:"kind,omitempty"`
+	InLens     bool       `json:"-"` // its kind is one that the persona behind Category specialises in
 	Place
 	RootCause      string       `json:"root_cause"`
 	Evidence       string       `json:"evidence"`

@@ -28,7 +28,8 @@ func (r *run) conclude(ctx context.Context) {
 	result.Created, result.Usage = time.Now().Truncate(time.Second), r.cast.ledger.Usage()
 	result.Usage.Reused, result.Usage.Seconds = journal.Reused(), time.Since(r.began).Round(time.Millisecond).Seconds()
 	if r.cast.host != nil {
-		result.Usage.Cost = nil // the agent's own plan pays
+		// The agent's own plan pays, and its answers reach the last round through the journal.
+		result.Usage.Cost, result.Usage.Reused = nil, 0
 	}
 	folder := ""
 	for _, task := range r.failed {

@@ -51,6 +51,15 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// Join joins words with commas.
+func Join[T ~string](words []T) string {
+	plain := make([]string, len(words))
+	for i, word := range words {
+		plain[i] = string(word)
+	}
+	return strings.Join(plain, ", ")
+}
+
 // List joins at most limit names and counts the rest.
 func List(names []string, limit int) string {
 	if len(names) <= limit {

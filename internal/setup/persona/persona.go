@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"inquest/internal/finding"
 	"inquest/internal/setup/config"
 	"inquest/internal/source/filetype"
 	"inquest/internal/text"
@@ -24,7 +25,8 @@ type Persona struct {
 	Name        string
 	Description string
 	Category    string
-	Paths       []string // globs
+	Kinds       []finding.Kind // its speciality, for filing a finding that several personas raise
+	Paths       []string       // globs
 	Keywords    []string
 	When        []Trait
 	Model       string
@@ -83,11 +85,19 @@ func (p *Persona) set(field config.Field) error {
 	case "paths":
 		p.Paths = field.List()
 		return filetype.CheckGlobs(p.Paths...)
+	case "kinds":
+		for _, name := range field.List() {
+			kind, ok := finding.ParseKind(name)
+			if !ok {
+				return fmt.Errorf("kinds: %q is not one of %s", name, text.Join(finding.Kinds()))
+			}
+			p.Kinds = append(p.Kinds, kind)
+		}
 	case "when":
 		for _, name := range field.List() {
 			trait := Trait(strings.ToLower(name))
 			if !slices.Contains(traits(), trait) {
-				return fmt.Errorf("when: %q is not one of %v", name, traits())
+				return fmt.Errorf("when: %q is not one of %s", name, text.Join(traits()))
 			}
 			p.When = append(p.When, trait)
 		}
@@ -127,13 +137,10 @@ func (p Persona) File() string {
 	}
 	scalar("description", p.Description)
 	scalar("category", p.Category)
-	scalar("paths", strings.Join(p.Paths, ", "))
-	scalar("keywords", strings.Join(p.Keywords, ", "))
-	var when []string
-	for _, trait := range p.When {
-		when = append(when, string(trait))
-	}
-	scalar("when", strings.Join(when, ", "))
+	scalar("kinds", text.Join(p.Kinds))
+	scalar("paths", text.Join(p.Paths))
+	scalar("keywords", text.Join(p.Keywords))
+	scalar("when", text.Join(p.When))
 	scalar("model", p.Model)
 	if p.Disabled {
 		b.WriteString("enabled: false\n")

@@ -118,6 +118,9 @@ func (s Set) add(p Persona) error {
 	if !p.routed() {
 		p.Paths, p.Keywords, p.When = old.Paths, old.Keywords, old.When
 	}
+	if p.Kinds == nil {
+		p.Kinds = old.Kinds
+	}
 	p.Lens, p.Model = cmp.Or(p.Lens, old.Lens), cmp.Or(p.Model, old.Model)
 	p.Category = cmp.Or(p.Category, old.Category, p.Name)
 	p.Description = cmp.Or(p.Description, old.Description, text.Clip(text.Line(strings.TrimLeft(p.Lens, "# ")), 200))

@@ -9,7 +9,6 @@ import (
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
-	"inquest/internal/model/llm"
 	"inquest/internal/source/change"
 	"inquest/internal/source/snapshot"
 	"inquest/internal/text"
@@ -22,6 +21,7 @@ const (
 	maxPartTokens   = 60_000
 	maxMessageBytes = 4000
 	maxListed       = 40
+	bytesPerToken   = 4
 )
 
 // Part is as much of a change as one task is given.
@@ -38,7 +38,7 @@ func Write(c *change.Change, window int) (parts []Part, notices []string, err er
 	if err != nil {
 		return nil, nil, err
 	}
-	instructions, project := instructions(), describeProject(c.After)
+	instructions, project := strings.Replace(system, "{{kinds}}", text.Join(finding.Kinds()), 1), describeProject(c.After)
 	groups := split(c.Reviewable(), room*bytesPerToken)
 	for i, files := range groups {
 		var b strings.Builder
@@ -54,19 +54,6 @@ func Write(c *change.Change, window int) (parts []Part, notices []string, err er
 		}})
 	}
 	return parts, notices, nil
-}
-
-const bytesPerToken = 4
-
-// Tokens estimates the size of the brief.
-func (p Part) Tokens() int { return llm.Tokens(len(p.Brief.System) + len(p.Brief.Text)) }
-
-func instructions() string {
-	var kinds []string
-	for _, kind := range finding.Kinds() {
-		kinds = append(kinds, string(kind))
-	}
-	return strings.Replace(system, "{{kinds}}", strings.Join(kinds, ", "), 1)
 }
 
 func describeIntent(c *change.Change) string {

@@ -83,13 +83,17 @@ func near(a, b finding.Place) bool {
 	return a.File == b.File && a.Removed == b.Removed && a.Line <= b.EndLine+nearLines && b.Line <= a.EndLine+nearLines
 }
 
-// Absorb makes one finding of two. It keeps the words and place of lead, and the worse rating of the two.
+// Absorb makes one finding of two. It keeps the words and place of lead, the worse rating of the two,
+// and the category of a specialist.
 func Absorb(lead, other finding.Finding) finding.Finding {
 	if other.Severity.Compare(lead.Severity) < 0 {
 		lead.Severity = other.Severity
 	}
 	if other.Confidence.Compare(lead.Confidence) < 0 {
 		lead.Confidence = other.Confidence
+	}
+	if other.InLens && !lead.InLens {
+		lead.Category, lead.Kind, lead.InLens = other.Category, other.Kind, true
 	}
 	lead.Kind, lead.Impact = cmp.Or(lead.Kind, other.Kind), cmp.Or(lead.Impact, other.Impact)
 	lead.Recommendation = cmp.Or(lead.Recommendation, other.Recommendation)

@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 
 	"inquest/internal/finding"
@@ -81,7 +82,7 @@ func (s Seat) Ask(ctx context.Context, task agent.Task) (Opinion, error) {
 		f := &opinion.Findings[i]
 		f.RaisedBy = []finding.Source{{Persona: s.Name, Model: s.Agent.Name(), Pass: s.Pass, Title: f.Title}}
 		if f.Category == "" {
-			f.Category = s.Category
+			f.Category, f.InLens = s.Category, slices.Contains(s.Kinds, f.Kind)
 		}
 	}
 	return opinion, err
