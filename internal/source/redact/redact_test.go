@@ -18,6 +18,8 @@ func TestMasks(t *testing.T) {
 		{"logo.svg", "<!-- %s -->", token, "github-pat"},
 		{"a.go", "// id %s", "AKIA" + "QW3RTY7UIOP2ASDF", "aws-access-token"},
 		{"a.js", "const apiKey =\n  '%s';", random, "generic-api-key"},
+		{"a.min.js", strings.Repeat("f(a);", 500) + `x={apiKey:"%s"};` + strings.Repeat("g();", 500), random, "generic-api-key"},
+		{"a.sh", "curl https://example.com \\\n -u %s", "admin:" + random[:9], "curl-auth-user"},
 		{"a.rb", "url = 'postgres://app:%s@db/app'", "plum", urlPassword},
 		{"a.py", "db_password = '%s'", "orchard42", literalPassword},
 	} {

@@ -3,7 +3,6 @@ package redact
 import (
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/zricethezav/gitleaks/v8/config"
@@ -42,59 +41,10 @@ func passwordRules() []config.Rule {
 	}, {
 		RuleID:     literalPassword,
 		Regex:      regexp.MustCompile(`(?i)(?:passw(?:or)?d|passphrase)["']?[ \t]*(?::=|=>|[:=])[ \t]*["']([^\s"'\\]{8,})["']`),
-		Keywords:   []string{"password", "passwd", "secret"},
 		Allowlists: []*config.Allowlist{{Regexes: []*regexp.Regexp{placeholders, regexp.MustCompile(`^\D+$`)}}},
 	}}
 }
 
 func isGuess(rule string) bool {
 	return slices.Contains([]string{"generic-api-key", "curl-auth-user", "curl-auth-header", urlPassword, literalPassword}, rule)
-}
-
-// wholeFile names the files that have rules of their own, which look across lines.
-var wholeFile = regexp.MustCompile(`(?i)\.(?:ya?ml|tf|hcl|config)$`)
-
-// suspectLines drops the lines that cannot hold a secret. That is most of any source file, and the rules are slow.
-// The line before a suspect one stays, since it may hold the name that gives the secret away.
-func suspectLines(path, content string) string {
-	if wholeFile.MatchString(path) || strings.Contains(content, "curl ") ||
-		strings.Contains(content, "-----BEGIN") || strings.Contains(content, "-----begin") {
-		return content
-	}
-	var kept strings.Builder
-	previous := ""
-	for line := range strings.Lines(content) {
-		if suspect(line) {
-			kept.WriteString(previous)
-			kept.WriteString(line)
-			line = ""
-		}
-		previous = line
-	}
-	return kept.String()
-}
-
-// suspect reports whether a line has a long token, a shorter one with a digit, or a URL with a user.
-func suspect(line string) bool {
-	word, token, digit := 0, 0, false
-	for _, c := range []byte(line) {
-		switch {
-		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', c == '_', c == '-':
-			word++
-			token++
-		case '0' <= c && c <= '9', c == '+', c == '/', c == '=':
-			word++
-			token++
-			digit = true
-		case c <= ' ', c == '"', c == '\'':
-			word, token, digit = 0, 0, false
-		default:
-			word = 0
-			token++
-		}
-		if word >= 20 || digit && token >= 8 {
-			return true
-		}
-	}
-	return strings.Contains(line, "@") && strings.Contains(line, "://")
 }
