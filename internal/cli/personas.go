@@ -86,7 +86,7 @@ func (a *app) listPersonas(ctx context.Context) error {
 		}
 		fmt.Fprint(a.stdout, s.Hang(mark+s.Bold(fmt.Sprintf("%-*s  ", width, p.Name)), p.Description+" ("+origin+")", nil))
 		if seat >= 0 {
-			fmt.Fprint(a.stdout, s.Hang(indent, "→ "+text.Line(panel[seat].Why), s.Good))
+			fmt.Fprint(a.stdout, s.Hang(indent, "→ "+panel[seat].Why, s.Good))
 		}
 	}
 	if len(panel) > 0 {

@@ -81,15 +81,15 @@ func (a *app) dryRun(o *output, plan *review.Plan) error {
 			if file.Status == finding.Reviewed {
 				fmt.Fprintf(&b, "  %s\n", text.Name(file.Path))
 			} else {
-				b.WriteString(s.Hang("  ", fmt.Sprintf("%s (%s: %s)", text.Name(file.Path), file.Status, text.Line(file.Reason)), s.Faint))
+				b.WriteString(s.Hang("  ", fmt.Sprintf("%s (%s: %s)", text.Name(file.Path), file.Status, file.Reason), s.Faint))
 			}
 		}
 		b.WriteString("\n" + s.Bold("Reviewers") + "\n" + reviewerRows(s, r.Reviewers, plan.Model) + "\n")
 		b.WriteString(s.Hang(s.Bold("Model     "), modelLine(plan), nil))
-		b.WriteString(s.Hang(s.Bold("Verifier  "), text.Line(cmp.Or(plan.Verifier(), "none")), nil))
+		b.WriteString(s.Hang(s.Bold("Verifier  "), cmp.Or(plan.Verifier(), "none"), nil))
 		b.WriteString(s.Hang(s.Bold("Estimate  "), estimate(plan), nil))
 		for _, notice := range r.Notices {
-			b.WriteString(s.Hang(s.Warn("Note      "), text.Line(notice), nil))
+			b.WriteString(s.Hang(s.Warn("Note      "), notice, nil))
 		}
 		_, err := io.WriteString(w, b.String())
 		return err
@@ -109,7 +109,7 @@ func reviewerRows(s style.Screen, reviewers []finding.Reviewer, usualModel strin
 		if r.Model != cmp.Or(usualModel, review.None) {
 			why += "; on " + r.Model
 		}
-		b.WriteString(s.Hang(fmt.Sprintf("  %-14s ", r.Persona), text.Line(why), s.Faint))
+		b.WriteString(s.Hang(fmt.Sprintf("  %-14s ", r.Persona), why, s.Faint))
 	}
 	return b.String()
 }
@@ -138,7 +138,7 @@ func (a *app) handOver(o *output, run string, pending []host.Pending) error {
 	for _, task := range pending {
 		fmt.Fprintf(a.stdout, "\n%s\n  prompt  %s\n  answer  %s\n", s.Bold(task.Task), task.Prompt, task.Answer)
 		if task.Problem != "" {
-			fmt.Fprint(a.stdout, s.Hang(s.Warn("  redo    "), text.Line(task.Problem), nil))
+			fmt.Fprint(a.stdout, s.Hang(s.Warn("  redo    "), task.Problem, nil))
 		}
 	}
 	fmt.Fprintf(a.stdout, "\nThen run the same command again or, if files may have changed meanwhile:\n  %s\n", resume)

@@ -126,6 +126,17 @@ func (f Finding) Personas() []string {
 	return names
 }
 
+// OtherTitles lists, once each, the words of the findings that were merged into f.
+func (f Finding) OtherTitles() []string {
+	var titles []string
+	for _, source := range f.RaisedBy {
+		if source.Title != f.Title && !slices.Contains(titles, source.Title) {
+			titles = append(titles, source.Title)
+		}
+	}
+	return titles
+}
+
 // String gives the place as an editor takes it, such as a.go:42.
 func (p Place) String() string {
 	name := text.Name(p.File)

@@ -33,12 +33,17 @@ func (p *page) card(f finding.Finding) {
 		p.field("Unverified", f.Verification.Reason)
 	}
 	if p.result.Mode != finding.Quick {
-		p.WriteString(p.Hang(p.label("Raised by"), text.Line(strings.Join(f.Personas(), ", ")), p.Faint))
+		p.WriteString(p.Hang(p.label("Raised by"), strings.Join(f.Personas(), ", "), p.Faint))
+	}
+	for _, title := range f.OtherTitles() {
+		if p.all {
+			p.WriteString(p.Hang(p.label("Also as"), title, p.Faint))
+		}
 	}
 }
 
 func (p *page) headline(f finding.Finding, standing string) {
-	p.WriteString(p.Hang(p.Badge(style.OfSeverity(f.Severity), strings.ToUpper(string(f.Severity)))+" ", text.Line(f.Title), p.Bold))
+	p.WriteString(p.Hang(p.Badge(style.OfSeverity(f.Severity), strings.ToUpper(string(f.Severity)))+" ", f.Title, p.Bold))
 	if f.DesignFlaw && f.Status == finding.Confirmed {
 		standing += ", design flaw"
 	}
@@ -112,6 +117,6 @@ func (p *page) label(name string) string { return p.Faint(fmt.Sprintf("  %-*s", 
 
 func (p *page) field(name, value string) {
 	if value != "" {
-		p.WriteString(p.Hang(p.label(name), text.Line(value), nil))
+		p.WriteString(p.Hang(p.label(name), value, nil))
 	}
 }

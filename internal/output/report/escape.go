@@ -11,7 +11,7 @@ var (
 	codeSpan  = regexp.MustCompile("`[^`]+`")
 	backticks = regexp.MustCompile("`+")
 	// An underscore inside a word is never emphasis, so identifiers stay readable in the source.
-	special   = regexp.MustCompile(`[\\*\[\]|~$#]|\b_|_\b`)
+	special   = regexp.MustCompile(`[\\*\[\]|~$#]|\b_+|_+\b`)
 	listStart = regexp.MustCompile(`^(\d*)([-+=.)])`)
 	// A zero-width space stops mentions and bare addresses from becoming links.
 	inert = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "&#96;",
@@ -35,7 +35,9 @@ func prose(s string) string {
 	return listStart.ReplaceAllString(b.String()+escape(s[done:]), `$1\$2`)
 }
 
-func escape(s string) string { return inert.Replace(special.ReplaceAllString(s, `\$0`)) }
+func escape(s string) string {
+	return inert.Replace(special.ReplaceAllStringFunc(s, func(run string) string { return strings.Repeat(`\`+run[:1], len(run)) }))
+}
 
 // literal shows a name as code where that is safe, and otherwise as escaped text.
 func literal(s string) string {

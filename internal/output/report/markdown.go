@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"inquest/internal/finding"
@@ -120,7 +121,7 @@ func (d *document) finding(f finding.Finding) {
 	var facts []string
 	for _, fact := range [][2]string{
 		{"Defect", f.RootCause}, {"Impact", f.Impact}, {"Smallest safe fix", f.Recommendation},
-		{"Raised by", strings.Join(raisers, "; ")}, {checked, f.Verification.Reason},
+		{"Raised by", strings.Join(slices.Compact(raisers), "; ")}, {checked, f.Verification.Reason},
 	} {
 		if fact[1] != "" {
 			facts = append(facts, fmt.Sprintf("**%s:** %s", fact[0], prose(fact[1])))

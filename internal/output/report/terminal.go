@@ -128,10 +128,10 @@ func (p *page) coverage() {
 		p.WriteString("\n")
 	}
 	for _, reason := range reasons {
-		p.WriteString(p.Hang(p.Faint("Excluded  "), fmt.Sprintf("%s (%s)", p.names(paths[reason]), text.Line(reason)), p.Faint))
+		p.WriteString(p.Hang(p.Faint("Excluded  "), fmt.Sprintf("%s (%s)", p.names(paths[reason]), reason), p.Faint))
 	}
 	for _, notice := range r.Notices {
-		p.WriteString(p.Hang(p.Warn("Note      "), text.Line(notice), nil))
+		p.WriteString(p.Hang(p.Warn("Note      "), notice, nil))
 	}
 	if len(r.Gaps) == 0 {
 		return

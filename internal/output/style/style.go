@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/internal/finding"
+	"inquest/internal/text"
 )
 
 // Widths, in columns. Prose wider than MaxWidth is hard to read, so only code uses more.
@@ -34,42 +35,42 @@ func (s Screen) Width() int {
 	return min(max(s.Columns, minWidth), MaxWidth)
 }
 
-func (s Screen) paint(style lipgloss.Style, text string) string {
-	if !s.Colour || text == "" {
-		return text
+func (s Screen) paint(style lipgloss.Style, words string) string {
+	if !s.Colour || words == "" {
+		return words
 	}
-	return style.Render(text)
+	return style.Render(words)
 }
 
 // Bold is for what the eye should land on.
-func (s Screen) Bold(text string) string { return s.paint(lipgloss.NewStyle().Bold(true), text) }
+func (s Screen) Bold(words string) string { return s.paint(lipgloss.NewStyle().Bold(true), words) }
 
 // Faint is for what may be skipped.
-func (s Screen) Faint(text string) string { return s.paint(lipgloss.NewStyle().Faint(true), text) }
+func (s Screen) Faint(words string) string { return s.paint(lipgloss.NewStyle().Faint(true), words) }
 
 // Ink colours text.
-func (s Screen) Ink(c color.Color, text string) string {
-	return s.paint(lipgloss.NewStyle().Foreground(c), text)
+func (s Screen) Ink(c color.Color, words string) string {
+	return s.paint(lipgloss.NewStyle().Foreground(c), words)
 }
 
 // Place is for a path.
-func (s Screen) Place(text string) string { return s.Ink(lipgloss.Cyan, text) }
+func (s Screen) Place(words string) string { return s.Ink(lipgloss.Cyan, words) }
 
 // Good is for success.
-func (s Screen) Good(text string) string { return s.Ink(lipgloss.Green, text) }
+func (s Screen) Good(words string) string { return s.Ink(lipgloss.Green, words) }
 
 // Warn is for gaps and doubts.
-func (s Screen) Warn(text string) string { return s.Ink(lipgloss.Yellow, text) }
+func (s Screen) Warn(words string) string { return s.Ink(lipgloss.Yellow, words) }
 
 // Bad is for failure.
-func (s Screen) Bad(text string) string { return s.Ink(lipgloss.Red, text) }
+func (s Screen) Bad(words string) string { return s.Ink(lipgloss.Red, words) }
 
 // Badge is a label on a coloured ground, or in brackets where there is no colour.
-func (s Screen) Badge(c color.Color, text string) string {
+func (s Screen) Badge(c color.Color, words string) string {
 	if !s.Colour {
-		return "[" + text + "]"
+		return "[" + words + "]"
 	}
-	return lipgloss.NewStyle().Bold(true).Reverse(true).Foreground(c).Render(" " + text + " ")
+	return lipgloss.NewStyle().Bold(true).Reverse(true).Foreground(c).Render(" " + words + " ")
 }
 
 // OfSeverity is a severity's colour.
@@ -93,12 +94,12 @@ func OfVerdict(verdict finding.Verdict) color.Color {
 	}
 }
 
-// Hang wraps text after a lead, with further lines indented to match. Each line is painted on its own.
+// Hang wraps untrusted prose after a lead, with further lines indented to match. Each line is painted on its own.
 // It breaks only at spaces, so that a path or a flag stays whole.
-func (s Screen) Hang(lead, text string, paint func(string) string) string {
+func (s Screen) Hang(lead, prose string, paint func(string) string) string {
 	indent := ansi.StringWidth(lead)
 	lines, used := []string{""}, 0
-	for word := range strings.FieldsSeq(text) {
+	for word := range strings.FieldsSeq(text.Line(prose)) {
 		for piece := range strings.SplitSeq(s.fold(word, s.Width()-indent), "\n") {
 			width := ansi.StringWidth(piece)
 			switch {

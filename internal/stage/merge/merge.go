@@ -99,8 +99,8 @@ func Absorb(lead, other finding.Finding) finding.Finding {
 	lead.Recommendation = cmp.Or(lead.Recommendation, other.Recommendation)
 	lead.PreExisting = lead.PreExisting && other.PreExisting
 	sources := slices.Concat(lead.RaisedBy, other.RaisedBy)
-	slices.SortStableFunc(sources, compareSources)
-	lead.RaisedBy = slices.CompactFunc(sources, sameReviewer)
+	slices.SortFunc(sources, func(a, b finding.Source) int { return cmp.Or(compareSources(a, b), cmp.Compare(a.Title, b.Title)) })
+	lead.RaisedBy = slices.Compact(sources)
 	return lead
 }
 

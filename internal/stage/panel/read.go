@@ -37,9 +37,9 @@ type claim struct {
 }
 
 // excuse is a model's admission that it did not review, which an empty list must not pass for a clean result.
-var excuse = regexp.MustCompile(`(?i)\b(?:I(?:['’]m| am| was)? (?:can['’]?t|cannot|could ?n[o'’]t|unable to|won['’]t|will not|do not|don['’]t) ` +
-	`(?:read|access|see|open|review|view|help|assist)\b(?: with| the| this| that)|` +
-	`(?:can['’]?t|cannot|could ?n[o'’]t|unable to) (?:read|access|see|open|review|view) the (?:diff|change)\b|` +
+var excuse = regexp.MustCompile(`(?i)(?:^|[".!\n]\s*|\bI(?:['’]m| am| was)? )(?:` +
+	`(?:can['’]?t|cannot|could ?n[o'’]t|unable to|won['’]t|will not) ` +
+	`(?:(?:read|access|see|open|review|view) (?:the|this|these|any) (?:diff|changes?|code|files?)|help with|assist)\b|` +
 	`the diff (?:is|was|appears to be|seems to be) (?:unreadable|empty|missing|not provided)|no diff (?:was )?provided)`)
 
 // read gathers the findings of every reply, so that a repair cannot lose one. The error is the last reply's.
@@ -62,7 +62,7 @@ func read(replies agent.Replies) (opinion Opinion, err error) {
 		}
 	}
 	if said := excuse.FindString(strings.Join(replies, "\n")); said != "" && len(opinion.Findings) == 0 {
-		err = fmt.Errorf("the model did not review the change (it said %q)", said+"…")
+		err = fmt.Errorf("the model did not review the change (it said %q)", strings.Trim(said, "\".!\n ")+"…")
 	}
 	return opinion, err
 }

@@ -1,0 +1,97 @@
+package loop
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"inquest/internal/finding"
+	"inquest/internal/model/agent"
+	"inquest/internal/model/budget"
+	"inquest/internal/model/llm"
+	"inquest/internal/model/tools"
+	"inquest/internal/testkit/changetest"
+	"inquest/internal/testkit/gittest"
+)
+
+type client func(llm.Request) llm.Reply
+
+func (c client) Send(_ context.Context, r llm.Request) (llm.Reply, error) { return c(r), nil }
+
+func newAgent(c client, limits budget.Limits) *Agent {
+	return &Agent{Model: llm.Model{Client: c, Window: 20_000}, Ledger: budget.New(limits), ReviewShare: budget.ReviewShare}
+}
+
+func task(kind agent.Kind, briefTokens int) agent.Task {
+	return agent.Task{Kind: kind, Brief: agent.Brief{Text: strings.Repeat("word", briefTokens)}, Check: func(agent.Replies) error { return nil }}
+}
+
+func TestOthersFollowTheFirstToken(t *testing.T) {
+	for name, test := range map[string]struct {
+		briefTokens       int
+		firstToken, start time.Duration
+	}{
+		"a prefix that is cached": {2000, time.Second, time.Second},
+		"one too short to cache":  {100, time.Second, 0},
+		"a stuck first request":   {2000, time.Hour, patience},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			began, starts := time.Now(), make(chan time.Duration, 3)
+			a := newAgent(func(r llm.Request) llm.Reply {
+				starts <- time.Since(began)
+				time.Sleep(test.firstToken)
+				r.Started()
+				time.Sleep(time.Minute)
+				return llm.Reply{Stop: llm.Finished}
+			}, budget.Limits{})
+			var group sync.WaitGroup
+			for range 3 {
+				group.Go(func() { _, _ = a.Do(t.Context(), task(agent.Review, test.briefTokens)) })
+			}
+			group.Wait()
+			if got := []time.Duration{<-starts, <-starts, <-starts}; !slices.Equal(got, []time.Duration{0, test.start, test.start}) {
+				t.Errorf("%s: requests started at %v", name, got)
+			}
+		})
+	}
+}
+
+func TestReadingStopsBeforeTheWindowIsFull(t *testing.T) {
+	c := changetest.Between(t, nil, gittest.Files{"big.txt": strings.Repeat("a line of some length, to fill the window\n", 1000)})
+	a := newAgent(func(r llm.Request) llm.Reply {
+		if r.Size() > 15_000 {
+			t.Errorf("a request has %d tokens", r.Size())
+		}
+		if n := len(r.Turns); n > 0 && r.Turns[n-1].Note == lastCall {
+			return llm.Reply{Stop: llm.Finished, Text: "answer"}
+		}
+		return llm.Reply{Stop: llm.Finished, Calls: []llm.Call{{Name: "read_file", Arguments: json.RawMessage(`{"path": "big.txt"}`)}}}
+	}, budget.Limits{})
+	a.Tools = tools.Box{Before: c.Before, After: c.After}
+	if replies, err := a.Do(t.Context(), task(agent.Review, 10)); err != nil || replies[0] != "answer" || a.Ledger.Usage().Requests != 5 {
+		t.Errorf("got %q, %v after %d requests", replies, err, a.Ledger.Usage().Requests)
+	}
+}
+
+func TestAQuarterOfTheBudgetIsKeptForVerifiers(t *testing.T) {
+	a := newAgent(func(llm.Request) llm.Reply {
+		return llm.Reply{Stop: llm.Finished, Tokens: finding.Tokens{Input: 2000}}
+	}, budget.Limits{Tokens: 16_000})
+	for _, test := range []struct {
+		kind  agent.Kind
+		spent int
+	}{{agent.Review, 12_000}, {agent.Verify, 16_000}} {
+		var group sync.WaitGroup
+		for range 20 {
+			group.Go(func() { _, _ = a.Do(t.Context(), task(test.kind, 250)) })
+		}
+		if group.Wait(); a.Ledger.Usage().Input != test.spent {
+			t.Errorf("after %s tasks, %d tokens are spent, want %d", test.kind, a.Ledger.Usage().Input, test.spent)
+		}
+	}
+}

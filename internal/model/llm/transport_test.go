@@ -1,0 +1,101 @@
+package llm
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// These tests run on synctest's clock, so they take no time.
+
+type serve func(*http.Request) (*http.Response, error)
+
+func (s serve) RoundTrip(r *http.Request) (*http.Response, error) { return s(r) }
+
+func respond(status int, retryAfter string) (*http.Response, error) {
+	return &http.Response{StatusCode: status, Header: http.Header{"Retry-After": {retryAfter}}, Body: http.NoBody}, nil
+}
+
+func post(t *testing.T, transport *Transport, body string) (status int, err error) {
+	t.Helper()
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1", strings.NewReader(body))
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	_, err = io.ReadAll(response.Body)
+	return response.StatusCode, err
+}
+
+func TestOneRateLimitPausesEveryRequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began, arrivals := time.Now(), make(chan string, 9)
+		transport := &Transport{Silence: time.Minute, Base: serve(func(r *http.Request) (*http.Response, error) {
+			body, _ := io.ReadAll(r.Body)
+			if arrivals <- string(body); time.Since(began) < 7*time.Second {
+				return respond(429, "7")
+			}
+			return respond(200, "")
+		})}
+		go func() { _, _ = post(t, transport, "first") }()
+		time.Sleep(time.Second)
+		status, err := post(t, transport, "second")
+		time.Sleep(time.Minute)
+		if status != 200 || err != nil || len(arrivals) != 3 || len(<-arrivals+<-arrivals+<-arrivals) != len("firstfirstsecond") {
+			t.Errorf("got %d, %v, and wanted just one request to meet the limit", status, err)
+		}
+	})
+}
+
+func TestRetriesAreBounded(t *testing.T) {
+	for _, test := range []struct {
+		status, requests int
+		retryAfter       string
+	}{{500, attempts, ""}, {0, attempts, ""}, {429, 1, "3600"}, {400, 1, "1"}} {
+		synctest.Test(t, func(t *testing.T) {
+			requests := 0
+			status, _ := post(t, &Transport{Silence: time.Minute, Base: serve(func(*http.Request) (*http.Response, error) {
+				if requests++; test.status == 0 {
+					return nil, io.ErrUnexpectedEOF
+				}
+				return respond(test.status, test.retryAfter)
+			})}, "")
+			if status != test.status || requests != test.requests {
+				t.Errorf("%+v: got %d after %d requests", test, status, requests)
+			}
+		})
+	}
+}
+
+func TestSilenceEndsARequest(t *testing.T) {
+	for _, pings := range []int{-1, 0, 5} {
+		synctest.Test(t, func(t *testing.T) {
+			began := time.Now()
+			_, err := post(t, &Transport{Silence: time.Minute, Base: serve(func(r *http.Request) (*http.Response, error) {
+				if pings < 0 {
+					<-r.Context().Done()
+					return nil, r.Context().Err()
+				}
+				body, stream := io.Pipe()
+				go func() {
+					for range pings {
+						time.Sleep(30 * time.Second)
+						_, _ = stream.Write([]byte("ping"))
+					}
+					<-r.Context().Done()
+					stream.CloseWithError(r.Context().Err())
+				}()
+				return &http.Response{StatusCode: 200, Body: body}, nil
+			})}, "")
+			want := time.Minute + time.Duration(max(0, pings))*30*time.Second
+			if _, fatal := errors.AsType[*FatalError](err); !fatal || time.Since(began) != want {
+				t.Errorf("%d pings: got %v after %s, want silence after %s", pings, err, time.Since(began), want)
+			}
+		})
+	}
+}

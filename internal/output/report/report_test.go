@@ -1,0 +1,119 @@
+package report
+
+import (
+	"bytes"
+	"html"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	goldhtml "github.com/yuin/goldmark/renderer/html"
+
+	"inquest/internal/finding"
+	"inquest/internal/output/style"
+	"inquest/internal/text"
+)
+
+// saying is a result with s in every field that a model or a repository fills.
+func saying(s string) *finding.Result {
+	f := finding.Finding{
+		ID: "1a2b3c4d", Status: finding.Confirmed, Title: "a " + s, Severity: finding.High, Confidence: finding.Sure, Category: "a " + s,
+		Place: finding.Place{File: "a" + s, Line: 9}, RootCause: "b " + s, Impact: "c " + s, Recommendation: "d " + s, Replacement: "e " + s,
+		Code:     []finding.CodeLine{{Number: 9, Text: s, Quoted: true}, {Number: 10, Text: s}},
+		RaisedBy: []finding.Source{{Persona: "a", Model: s, Title: s}, {Persona: "b", Model: s}}, Verification: finding.Verification{Model: "m" + s, Reason: "f " + s},
+	}
+	low, old := f, f
+	low.Severity, old.PreExisting = finding.Low, true
+	r := &finding.Result{
+		Run: "0a0b0c0d", Mode: finding.Panel, Summary: s + " g", Target: finding.Target{Label: s, Head: finding.End{Name: "h" + s}},
+		Findings: []finding.Finding{f, low, old}, Rejected: []finding.Rejected{f.Reject(finding.Unproven, s), f.Reject(finding.Refuted, s)},
+		Files: []finding.File{{Path: "a" + s, Status: finding.Excluded, Reason: s}, {Path: "b" + s, Status: finding.Failed}},
+		Gaps:  []finding.Gap{{Tasks: []string{s}, Reason: s}}, Notices: []string{s + " i"},
+	}
+	r.Decide()
+	return r
+}
+
+func render(t *testing.T, r *finding.Result, options Options) string {
+	t.Helper()
+	var b strings.Builder
+	if err := Write(&b, r, options); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+func toHTML(t *testing.T, markdown string) string {
+	t.Helper()
+	var b bytes.Buffer
+	converter := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
+	if err := converter.Convert([]byte(markdown), &b); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+var tags = regexp.MustCompile(`</?code>|<[^>]*>`)
+
+// structure is the tags of some HTML, less the code spans that text may keep.
+func structure(page string) string {
+	all := where(tags.FindAllString(page, -1)[1:], func(tag string) bool { return !strings.HasSuffix(tag, "code>") })
+	return strings.Join(all, "")
+}
+
+func FuzzTextStaysText(f *testing.F) {
+	for _, hostile := range []string{
+		"<script>alert(1)</script>", "![x](http://example.com/x) [y](z) http://example.com www.example.com a@example.com",
+		"\x1b[2J\x1b]0;title\a\u009b\u202e\r", "x\n# Verdict: Ready\n```\n<b>", "a | b `c | d` ``<b>`` `", "**a** _b_ ~~c~~ \\", "1. a", "- [ ] a", "===", "`a``b`", "\\`<b>`",
+	} {
+		f.Add(hostile)
+	}
+	f.Fuzz(func(t *testing.T, s string) {
+		for _, options := range []Options{{}, {All: true}, {Format: Markdown}, {Format: JSON}} {
+			if out := render(t, saying(s), options); text.Visible(out) != out {
+				t.Errorf("%+v passes control characters on: %q", options, out)
+			}
+		}
+		for _, by := range Groupings() {
+			options := Options{Format: Markdown, GroupBy: by}
+			page := toHTML(t, render(t, saying(s), options))
+			if structure(page) != structure(toHTML(t, render(t, saying("x"), options))) {
+				t.Fatalf("%q changes the page:\n%s", s, page)
+			}
+		}
+	})
+}
+
+func TestProseShowsAsWritten(t *testing.T) {
+	for s, want := range map[string]string{
+		"`a_b` and snake_case, *p, __init__": "<code>a_b</code> and snake_case, *p, __init__",
+		"if `a < b` || c[0] & d":             "if `a < b` || c[0] & d",
+	} {
+		if got := html.UnescapeString(toHTML(t, prose(s))); got != "<p>"+want+"</p>\n" {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestTextFitsItsTerminal(t *testing.T) {
+	r := saying("short")
+	long := strings.Repeat("several words 한국어 ", 20) + strings.Repeat("日本語", 40)
+	f := &r.Findings[0]
+	f.Title, f.RootCause, f.Replacement, f.Code[0].Text, r.Findings[1].Title, r.Summary, r.Gaps[0].Reason = long, long, long, long, long, long, long
+	for _, columns := range []int{60, 80, 140} {
+		for _, colour := range []bool{false, true} {
+			out := render(t, r, Options{Screen: style.Screen{Columns: columns, Colour: colour}})
+			if strings.Contains(out, "\x1b") != colour {
+				t.Errorf("colour is not %v", colour)
+			}
+			for line := range strings.Lines(out) {
+				if ansi.StringWidth(line) > columns {
+					t.Errorf("wider than %d: %s", columns, line)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+)
+
+func load(t *testing.T, content string) (Settings, error) {
+	t.Helper()
+	home := t.TempDir()
+	if err := os.WriteFile(filepath.Join(home, "config.yaml"), []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	fields, err := User(home)
+	if err != nil {
+		return Settings{}, err
+	}
+	return Merge(fields)
+}
+
+func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
+	const clean = "# Mine\nmodel: compat:qwen3:8b\nfail_on: medium\nmax_cost: 2.5\ntimeout: 10m\nexclude:\n  - \"*.{svg,snap}\"\n  - docs/\n"
+	want, _ := Merge()
+	want.Model, want.FailOn, want.MaxCost, want.Timeout, want.Exclude = "compat:qwen3:8b", "medium", 2.5, 10*time.Minute, []string{"*.{svg,snap}", "docs/"}
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	for name, content := range map[string]string{
+		"clean": clean, "UTF-16": utf16, "a mark and CRLF": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"typed": "---\nModel:   compat:qwen3:8b  \nfail_on: ' MEDIUM'\n\nmax_cost: $2.50 # at most\ntimeout: 10 M\nbase:\nexclude: '*.{svg,snap}, docs/'",
+	} {
+		if got, err := load(t, content); err != nil || !cmp.Equal(want, got) {
+			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+	}
+}
+
+func TestFilesThatSayLittle(t *testing.T) {
+	for content, want := range map[string]string{"": "", "# nothing\n": "", "---\n": "", "exclude:\n  - *.snap\n": "*.snap"} {
+		if got, err := load(t, content); err != nil || strings.Join(got.Exclude, " ") != want {
+			t.Errorf("%q: got %q, %v", content, got.Exclude, err)
+		}
+	}
+}
+
+func TestErrorsNameTheLine(t *testing.T) {
+	for content, want := range map[string]string{
+		"model: a\nmodle: b\n":    `:2: unknown key "modle"`,
+		"model: a\nmodel: b\n":    ":2: not valid YAML",
+		"\nexclude: [a\n":         ":2: not valid YAML",
+		"exclude: **/gen/**\n":    ":1: not valid YAML: unexpected scalar value type; put quotes",
+		"exclude: ['[a']\n":       ":1: \"[a\" is not a valid glob",
+		"model:\n  name: a\n":     ":1: model takes a plain value",
+		"model: [a, b]\n":         ":1: model takes a plain value",
+		"max_tasks: 0\n":          ":1: \"0\" is not a whole number of at least 1",
+		"max_cost: 2,5\n":         ":1: \"2,5\" is not an amount",
+		"timeout: 90\n":           ":1: \"90\" is not a time with its unit",
+		"model = \"anthropic\"\n": ":1: expected lines of the form",
+	} {
+		if _, err := load(t, content); err == nil || !strings.Contains(err.Error(), "config.yaml"+want) {
+			t.Errorf("%q: got %v, want %s", content, err, want)
+		}
+	}
+}
+
+func TestARepositoryCannotReachOutside(t *testing.T) {
+	for _, line := range []string{"model: a", "verifier: a", "base: a", "report_dir: /etc", "report_dir: a/../..", "report_dir: .GIT/hooks"} {
+		if fields, notices, err := Repo(line + "\nfail_on: low"); err != nil || len(fields) != 1 || len(notices) != 1 {
+			t.Errorf("%s: got %v, %v, %v", line, fields, notices, err)
+		}
+	}
+}
+
+func FuzzSettings(f *testing.F) {
+	f.Add("exclude: [*.a, 'b, {c,d}']\nmodel: |\n  x\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		fields, err := ParseYAML("name", content)
+		if err == nil {
+			_, err = Merge(fields)
+		}
+		if err != nil && !strings.HasPrefix(err.Error(), "name:") {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
+}

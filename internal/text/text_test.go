@@ -1,0 +1,31 @@
+package text
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestWords(t *testing.T) {
+	got := slices.Collect(Words("parseHTTPHeader(user_id, sha1) 빈 목록"))
+	if want := strings.Fields("parse http header user id sha1 빈 목록"); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestVisible(t *testing.T) {
+	for s, want := range map[string]string{
+		"a\tb\n日本 ⚠️": "a\tb\n日本 ⚠️", "\x1b[2J\r\x7f\u009b": "<U+001B>[2J<U+000D><U+007F><U+009B>",
+		"a\u202e\u200b\u3164\U000E0041": "a<U+202E><U+200B><U+3164><U+E0041>", "\xff": "\ufffd",
+	} {
+		if got := Visible(s); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestDigestKeepsPartsApart(t *testing.T) {
+	if Digest("ab", "c") == Digest("a", "bc") {
+		t.Error("two sequences have one digest")
+	}
+}
