@@ -132,12 +132,16 @@ func model(ts *testscript.TestScript, _ bool, args []string) {
 
 // parseReply reads a verdict, hang, an HTTP status, call:FILE, STOP:FILE or FILE. Files are in $WORK.
 func parseReply(ts *testscript.TestScript, spec string) func(modeltest.Request) modeltest.Reply {
-	read := func(name string) string { return os.Expand(ts.ReadFile(filepath.Join(ts.Getenv("WORK"), name)), ts.Getenv) }
+	read := func(name string) string {
+		return os.Expand(ts.ReadFile(filepath.Join(ts.Getenv("WORK"), name)), ts.Getenv)
+	}
 	var reply modeltest.Reply
 	how, rest, qualified := strings.Cut(spec, ":")
 	switch status, _ := strconv.Atoi(how); {
 	case slices.Contains([]string{"confirmed", "refuted", "unproven"}, spec):
-		return func(r modeltest.Request) modeltest.Reply { return modeltest.Reply{Text: modeltest.Verdicts(r.Task, spec)} }
+		return func(r modeltest.Request) modeltest.Reply {
+			return modeltest.Reply{Text: modeltest.Verdicts(r.Task, spec)}
+		}
 	case spec == "hang":
 		reply.Hang = true
 	case spec == "clean":

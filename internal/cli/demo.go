@@ -73,6 +73,11 @@ func (a *app) demo(ctx context.Context, o *reviewOptions, keep string, recorded 
 	if err := a.review(ctx, world, o); !errors.Is(err, exitFindings) {
 		return err
 	}
+	next := "Run `inquest review` in a repository of your own."
+	if recorded {
+		next = "Those were recorded answers. To review your own change, set ANTHROPIC_API_KEY or choose a --model, and run `inquest review`."
+	}
+	fmt.Fprint(a.stderr, "\n"+s.Hang(s.Bold("Next    "), next, nil))
 	return nil
 }
 

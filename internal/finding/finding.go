@@ -137,8 +137,8 @@ func (f Finding) OtherTitles() []string {
 	return titles
 }
 
-// String gives the place as an editor takes it, such as a.go:42.
-func (p Place) String() string {
+// Where gives the place as an editor takes it, such as a.go:42.
+func (p Place) Where() string {
 	name := text.Name(p.File)
 	switch {
 	case p.Cell > 0:

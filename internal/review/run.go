@@ -17,7 +17,7 @@ import (
 type Event struct {
 	Stage       agent.Kind
 	Done, Total int
-	Label       string            // of the reviewer
+	Label       string            // of the task
 	Findings    []finding.Finding // a reviewer's that nobody raised before; those a verifier got or confirmed
 	Others      int               // how many of the task's findings are not in Findings
 	Err         error

@@ -7,6 +7,7 @@ import (
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
 	"inquest/internal/stage/verify"
+	"inquest/internal/text"
 )
 
 // hearing is one verifier's work.
@@ -15,6 +16,13 @@ type hearing struct {
 	task    agent.Task
 	rulings []verify.Ruling
 	err     error
+}
+
+func (h hearing) label() string {
+	if len(h.Batch) > 1 {
+		return "verifier of " + text.Count(len(h.Batch), "finding")
+	}
+	return "verifier of " + h.Batch[0].Where()
 }
 
 func (p *Plan) verifierSlots(part part) int {
@@ -41,7 +49,7 @@ func (r *run) verify(ctx context.Context, findings []finding.Finding) []finding.
 		h := &hearings[i]
 		h.rulings, h.err = h.Ask(ctx, verifier, h.task, r.review.Change)
 		return func() Event {
-			event := Event{Err: h.err}
+			event := Event{Label: h.label(), Err: h.err}
 			for _, ruling := range h.rulings {
 				if ruling.Status == finding.Confirmed {
 					event.Findings = append(event.Findings, ruling.Finding)
@@ -55,7 +63,7 @@ func (r *run) verify(ctx context.Context, findings []finding.Finding) []finding.
 	var rulings []verify.Ruling
 	for _, h := range hearings {
 		if rulings = append(rulings, h.rulings...); h.err != nil {
-			r.result.AddGap("verifier of "+h.Batch[0].Place.String(), h.err.Error())
+			r.result.AddGap(h.label(), h.err.Error())
 		}
 	}
 	kept, rejected := verify.Settle(rulings)

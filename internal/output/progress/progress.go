@@ -89,25 +89,19 @@ func (d *Display) lines(e review.Event) string {
 	case e.Done == 0:
 		return fmt.Sprintf("Trying to refute %s, %s working\n", text.Count(len(e.Findings), "finding"), text.Count(e.Total, "verifier"))
 	}
-	mark, who, outcome := s.Good("✓"), text.Line(e.Label), d.outcome(e)
+	mark, who, outcome := s.Good("✓"), e.Label, d.outcome(e)
 	if e.Err != nil {
 		mark, outcome = s.Bad("✗"), "did not finish"
 	}
-	if e.Stage == agent.Verify {
-		who = "verifier"
-	}
-	var b strings.Builder
-	fmt.Fprintf(&b, "  %s %s %s: %s%s\n", mark, who, s.Faint(fmt.Sprintf("(%d/%d)", e.Done, e.Total)), outcome, s.Faint(cost(e.Usage)))
-	for _, f := range e.Findings {
-		if e.Stage == agent.Review {
-			line := fmt.Sprintf("      %s %s %s", s.Ink(style.OfSeverity(f.Severity), fmt.Sprintf("%-8s", f.Severity)), f.Title, s.Faint(f.Place.String()))
-			if s.Columns > 0 {
-				line = ansi.Truncate(line, s.Columns, "…")
-			}
-			b.WriteString(line + "\n")
+	var lines strings.Builder
+	lines.WriteString(fmt.Sprintf("  %s %s %s: %s%s\n", mark, who, s.Faint(fmt.Sprintf("(%d/%d)", e.Done, e.Total)), outcome, s.Faint(cost(e.Usage))))
+	if e.Stage == agent.Review {
+		for _, f := range e.Findings {
+			severity := s.Ink(style.OfSeverity(f.Severity), fmt.Sprintf("%-8s", f.Severity))
+			lines.WriteString(s.Fit(fmt.Sprintf("      %s %s %s", severity, f.Title, s.Faint(f.Where()))) + "\n")
 		}
 	}
-	return b.String()
+	return lines.String()
 }
 
 func (d *Display) outcome(e review.Event) string {

@@ -24,7 +24,8 @@ func (p *page) card(f finding.Finding) {
 	p.field("Impact", f.Impact)
 	p.field("Fix", f.Recommendation)
 	for _, line := range dedent(text.Lines(f.Replacement)) {
-		p.WriteString(p.codeLine(strings.Repeat(" ", labelWidth)+p.Good("+ "), line, p.Good))
+		margin := strings.Repeat(" ", labelWidth)
+		p.wrapCode(margin+p.Good("+ "), margin+p.Faint("↪ "), line, p.Good)
 	}
 	switch {
 	case f.Status == finding.Confirmed:
@@ -47,7 +48,7 @@ func (p *page) headline(f finding.Finding, standing string) {
 	if f.DesignFlaw && f.Status == finding.Confirmed {
 		standing += ", design flaw"
 	}
-	place, facts := f.Place.String(), standing+" · "+f.ID
+	place, facts := f.Where(), standing+" · "+f.ID
 	if 2+ansi.StringWidth(place+" · "+facts) > p.Width() {
 		fmt.Fprintf(p, "  %s\n  %s\n", p.Place(place), p.Faint(facts))
 	} else {
@@ -58,7 +59,7 @@ func (p *page) headline(f finding.Finding, standing string) {
 // brief shows one finding on a line, or on two where the screen is narrow.
 func (p *page) brief(f finding.Finding) {
 	lead := p.Ink(style.OfSeverity(f.Severity), string(f.Severity)) + "  "
-	title, place := text.Line(f.Title), p.Place(f.Place.String())+p.Faint(" · "+f.ID)
+	title, place := text.Line(f.Title), p.Place(f.Where())+p.Faint(" · "+f.ID)
 	if p.Columns == 0 || ansi.StringWidth(lead+title+place)+2 <= p.Columns {
 		fmt.Fprintf(p, "%s%s  %s\n", lead, title, place)
 		return
@@ -79,20 +80,23 @@ func (p *page) code(f finding.Finding) {
 	for i, line := range dedent(lines) {
 		gutter := fmt.Sprintf("%*d │ ", digits, f.Code[i].Number)
 		if f.Code[i].Quoted {
-			p.WriteString(p.codeLine("  "+p.Ink(style.OfSeverity(f.Severity), "▶ "+gutter), line, p.Bold))
+			p.wrapCode("  "+p.Ink(style.OfSeverity(f.Severity), "▶ "+gutter), p.Faint(fmt.Sprintf("    %*s │ ", digits, "↪")), line, p.Bold)
 		} else {
-			p.WriteString(p.codeLine("    "+p.Faint(gutter), line, p.Faint))
+			p.WriteString(strings.TrimRight(p.Fit("    "+p.Faint(gutter+line)), " ") + "\n")
 		}
 	}
 	p.WriteString("\n")
 }
 
-// codeLine cuts a line to the terminal's width, since wrapped code misleads.
-func (p *page) codeLine(gutter, line string, paint func(string) string) string {
+// wrapCode writes a line of code in full, since the defect may be at its end.
+func (p *page) wrapCode(gutter, further, line string, paint func(string) string) {
 	if p.Columns > 0 {
-		line = ansi.Truncate(line, max(20, p.Columns-ansi.StringWidth(gutter)), "…")
+		line = ansi.Hardwrap(line, max(20, p.Columns-ansi.StringWidth(gutter)), true)
 	}
-	return strings.TrimRight(gutter+paint(line), " ") + "\n"
+	for piece := range strings.SplitSeq(line, "\n") {
+		p.WriteString(strings.TrimRight(gutter+paint(piece), " ") + "\n")
+		gutter = further
+	}
 }
 
 // dedent expands tabs and removes the indentation that all lines share.

@@ -100,7 +100,7 @@ func (d *document) findings(findings []finding.Finding) {
 
 func (d *document) finding(f finding.Finding) {
 	fmt.Fprintf(d, "#### %s: %s\n\n%s · %s, %s confidence · `%s`\n\n",
-		strings.ToUpper(string(f.Severity)), prose(f.Title), literal(f.Place.String()), f.Status, f.Confidence, f.ID)
+		strings.ToUpper(string(f.Severity)), prose(f.Title), literal(f.Where()), f.Status, f.Confidence, f.ID)
 	var code []string
 	for _, line := range f.Code {
 		code = append(code, fmt.Sprintf("%s %4d  %s", map[bool]string{true: ">", false: " "}[line.Quoted], line.Number, line.Text))
@@ -120,8 +120,11 @@ func (d *document) finding(f finding.Finding) {
 	}
 	var facts []string
 	for _, fact := range [][2]string{
-		{"Defect", f.RootCause}, {"Impact", f.Impact}, {"Smallest safe fix", f.Recommendation},
-		{"Raised by", strings.Join(slices.Compact(raisers), "; ")}, {checked, f.Verification.Reason},
+		{"Defect", f.RootCause},
+		{"Impact", f.Impact},
+		{"Smallest safe fix", f.Recommendation},
+		{"Raised by", strings.Join(slices.Compact(raisers), "; ")},
+		{checked, f.Verification.Reason},
 	} {
 		if fact[1] != "" {
 			facts = append(facts, fmt.Sprintf("**%s:** %s", fact[0], prose(fact[1])))
@@ -166,7 +169,7 @@ func (d *document) list(heading string, items []string) {
 }
 
 func oneLine(f finding.Finding) string {
-	return fmt.Sprintf("**%s** %s (%s, `%s`)", f.Severity, prose(f.Title), literal(f.Place.String()), f.ID)
+	return fmt.Sprintf("**%s** %s (%s, `%s`)", f.Severity, prose(f.Title), literal(f.Where()), f.ID)
 }
 
 func describe[T any](items []T, one func(T) string) []string {

@@ -172,7 +172,7 @@ func (p *page) verdict() {
 	facts = where(append(facts, advice), func(fact string) bool { return fact != "" })
 	p.WriteString("\n" + p.Hang(p.Badge(style.OfVerdict(r.Verdict), label)+" ", strings.Join(facts, " · "), p.Bold))
 	for _, doubt := range r.Doubts() {
-		p.WriteString(p.Hang(p.Warn("? "), fmt.Sprintf("Neither proven nor refuted: %s (%s, %s, %s)", doubt.Title, doubt.Severity, doubt.Place, doubt.ID), nil))
+		p.WriteString(p.Hang(p.Warn("? "), fmt.Sprintf("Neither proven nor refuted: %s (%s, %s, %s)", doubt.Title, doubt.Severity, doubt.Where(), doubt.ID), nil))
 	}
 	if r.Report != "" {
 		p.WriteString(p.Hang("Report: ", text.Name(r.Report), p.Place))

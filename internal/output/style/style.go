@@ -76,7 +76,7 @@ func (s Screen) Badge(c color.Color, words string) string {
 // OfSeverity is a severity's colour.
 func OfSeverity(severity finding.Severity) color.Color {
 	return map[finding.Severity]color.Color{
-		finding.Critical: lipgloss.Magenta, finding.High: lipgloss.Red, finding.Medium: lipgloss.Yellow, finding.Low: lipgloss.Blue,
+		finding.Critical: lipgloss.Magenta, finding.High: lipgloss.Red, finding.Medium: lipgloss.Yellow, finding.Low: lipgloss.BrightBlue,
 	}[severity]
 }
 
@@ -88,10 +88,18 @@ func OfVerdict(verdict finding.Verdict) color.Color {
 	case finding.Ready:
 		return lipgloss.Green
 	case finding.NothingToReview:
-		return lipgloss.Blue
+		return lipgloss.BrightBlue
 	default:
 		return lipgloss.Yellow
 	}
+}
+
+// Fit cuts a line to the terminal's width.
+func (s Screen) Fit(line string) string {
+	if s.Columns == 0 {
+		return line
+	}
+	return ansi.Truncate(line, s.Columns, "…")
 }
 
 // Hang wraps untrusted prose after a lead, with further lines indented to match. Each line is painted on its own.

@@ -49,7 +49,7 @@ func TestFilesThatSayLittle(t *testing.T) {
 
 func TestErrorsNameTheLine(t *testing.T) {
 	for content, want := range map[string]string{
-		"model: a\nmodle: b\n":    `:2: unknown key "modle"`,
+		"model: a\nengine: b\n":   `:2: unknown key "engine"`,
 		"model: a\nmodel: b\n":    ":2: not valid YAML",
 		"\nexclude: [a\n":         ":2: not valid YAML",
 		"exclude: **/gen/**\n":    ":1: not valid YAML: unexpected scalar value type; put quotes",

@@ -232,13 +232,14 @@ func TestSecretFilesAreWithheldUnderAnyName(t *testing.T) {
 
 func TestSecretsAreMaskedOnEveryKindOfLine(t *testing.T) {
 	line := func(seed uint64) string { return "key = '" + gittest.Token(seed) + "'\n" }
-	key := "-----BEGIN PRIVATE KEY-----\n"
+	var key strings.Builder
+	key.WriteString("-----BEGIN PRIVATE KEY-----\n")
 	for i := range uint64(12) {
-		key += gittest.Random(i, 64) + "\n"
+		key.WriteString(gittest.Random(i, 64) + "\n")
 	}
-	key += "-----END PRIVATE KEY-----\n"
-	c := changetest.Between(t, files{"a.py": line(1) + line(2), "key.txt": key},
-		files{"a.py": line(1) + line(3), "key.txt": strings.Replace(key, gittest.Random(6, 64), gittest.Random(60, 64), 1)})
+	key.WriteString("-----END PRIVATE KEY-----\n")
+	c := changetest.Between(t, files{"a.py": line(1) + line(2), "key.txt": key.String()},
+		files{"a.py": line(1) + line(3), "key.txt": strings.Replace(key.String(), gittest.Random(6, 64), gittest.Random(60, 64), 1)})
 	want(t, c, map[string]string{"a.py": "2-key = '[REDACTED]'|2+key = '[REDACTED]'", "key.txt": "8-[REDACTED]|8+[REDACTED]"})
 	if all := diff.Unified(c.Files[0].Hunks) + diff.Unified(c.Files[1].Hunks); strings.Contains(all, "ghp_") || strings.Contains(all, gittest.Random(5, 64)) {
 		t.Errorf("a context line leaks:\n%s", all)

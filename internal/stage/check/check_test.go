@@ -28,7 +28,7 @@ func TestRun(t *testing.T) {
 	}
 	var got []string
 	for _, f := range found {
-		got = append(got, fmt.Sprint(f.Place, " ", f.Severity, " ", f.Category))
+		got = append(got, fmt.Sprint(f.Where(), " ", f.Severity, " ", f.Category))
 	}
 	if diff := cmp.Diff([]string{
 		".env high security", "added.py:2 critical security", "broken.md:4 high correctness", "ca.pem medium security", "guess.py:1 high security",

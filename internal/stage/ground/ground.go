@@ -147,9 +147,5 @@ func Findings(c *change.Change, claims []finding.Finding) (grounded []finding.Fi
 }
 
 func (q Quote) isWholeLines(evidence string) bool {
-	lines := ""
-	for _, line := range q.file.Lines[q.Line-1 : q.EndLine] {
-		lines += text.Squeeze(line)
-	}
-	return lines == text.Squeeze(evidence)
+	return squeeze(q.file.Lines[q.Line-1:q.EndLine]).text == text.Squeeze(evidence)
 }

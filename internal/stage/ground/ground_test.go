@@ -22,8 +22,10 @@ const (
 func TestLocate(t *testing.T) {
 	c := changetest.Between(t,
 		gittest.Files{"a.go": before, "other.go": "callers(a)\r\nand(b)\r\n", ".env": "A=secretvalue\n"},
-		gittest.Files{"a.go": after, "key.py": "token = '" + gittest.Token(1) + "'\n",
-			"n.ipynb": `{"cells": [{"cell_type": "markdown", "source": "# Title"}, {"cell_type": "code", "source": ["train(model)"]}]}`})
+		gittest.Files{
+			"a.go": after, "key.py": "token = '" + gittest.Token(1) + "'\n",
+			"n.ipynb": `{"cells": [{"cell_type": "markdown", "source": "# Title"}, {"cell_type": "code", "source": ["train(model)"]}]}`,
+		})
 	for _, test := range []struct {
 		file, quote string
 		claimed     int
@@ -57,7 +59,7 @@ func TestLocate(t *testing.T) {
 		{"../a.go", "limit := 2", 7, "no file ../a.go"},
 	} {
 		q, err := Locate(c, test.file, test.quote, test.claimed)
-		got := q.String()
+		got := q.Where()
 		if q.EndLine > q.Line {
 			got += fmt.Sprint("-", q.EndLine)
 		}

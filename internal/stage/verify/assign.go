@@ -56,11 +56,11 @@ func (b Batch) Task(brief agent.Brief, all []finding.Finding) agent.Task {
 	if related := b.related(all); len(related) > 0 {
 		body.WriteString("\nOthers are verifying these. Use them only for duplicate_of:\n")
 		for _, f := range related {
-			fmt.Fprintf(&body, "- %s, %s: %s\n", f.ID, f.Place, f.Title)
+			fmt.Fprintf(&body, "- %s, %s: %s\n", f.ID, f.Where(), f.Title)
 		}
 	}
 	for _, f := range b {
-		fmt.Fprintf(&body, "\n## Finding %s\nTitle: %s\nPlace: %s\nClaimed severity: %s\nCause: %s\n", f.ID, f.Title, f.Place, f.Severity, f.RootCause)
+		fmt.Fprintf(&body, "\n## Finding %s\nTitle: %s\nPlace: %s\nClaimed severity: %s\nCause: %s\n", f.ID, f.Title, f.Where(), f.Severity, f.RootCause)
 		if f.Impact != "" {
 			fmt.Fprintf(&body, "Impact: %s\n", f.Impact)
 		}

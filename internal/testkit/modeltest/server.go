@@ -117,16 +117,17 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func parse(header http.Header, body []byte) Request {
 	request := Request{Header: header, Body: gjson.ParseBytes(body)}
-	said := plain(request.Body.Get("system"))
+	var said strings.Builder
+	said.WriteString(plain(request.Body.Get("system")))
 	for _, message := range request.Body.Get("messages").Array() {
 		if message.Get("role").Str == "assistant" {
 			request.Turn++
 		} else {
-			said += plain(message.Get("content"))
+			said.WriteString(plain(message.Get("content")))
 		}
 	}
-	request.Text = said
-	request.Kind, request.Task = TaskOf(said)
+	request.Text = said.String()
+	request.Kind, request.Task = TaskOf(said.String())
 	return request
 }
 
@@ -143,11 +144,11 @@ func plain(content gjson.Result) string {
 	if !content.IsArray() {
 		return content.Str + "\n"
 	}
-	text := ""
+	var text strings.Builder
 	for _, block := range content.Array() {
-		text += block.Get("text").Str + plain(block.Get("content"))
+		text.WriteString(block.Get("text").Str + plain(block.Get("content")))
 	}
-	return text
+	return text.String()
 }
 
 func quote(s string) string {

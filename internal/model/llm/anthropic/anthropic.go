@@ -63,7 +63,7 @@ func (c *Client) Send(ctx context.Context, request llm.Request) (llm.Reply, erro
 func (c *Client) params(request llm.Request) sdk.MessageNewParams {
 	cache := sdk.NewCacheControlEphemeralParam()
 	params := sdk.MessageNewParams{
-		Model:     sdk.Model(c.model),
+		Model:     c.model,
 		MaxTokens: maxOutput,
 		System:    []sdk.TextBlockParam{{Text: request.System, CacheControl: cache}},
 		Messages: []sdk.MessageParam{sdk.NewUserMessage(
