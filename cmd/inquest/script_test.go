@@ -36,9 +36,10 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	programs := gittest.Path(t)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
-		Setup:               setUp,
+		Setup:               func(env *testscript.Env) error { return setUp(env, programs) },
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "model": model, "requests": requests, "answer": answerPending, "json": jsonIs,
@@ -84,7 +85,7 @@ func sessionOf(ts *testscript.TestScript) *session {
 	return s
 }
 
-func setUp(env *testscript.Env) error {
+func setUp(env *testscript.Env, programs string) error {
 	s := &session{}
 	s.Server = modeltest.Start(s.script())
 	env.Defer(s.Close)
@@ -93,6 +94,7 @@ func setUp(env *testscript.Env) error {
 	env.Vars = append(env.Vars, "HOME="+home, "XDG_CACHE_HOME="+filepath.Join(home, ".cache"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+env.WorkDir, "SERVER="+s.URL,
 		"INQUEST_MODEL=anthropic:claude-sonnet-4-6", "ANTHROPIC_BASE_URL="+s.URL, "ANTHROPIC_API_KEY=dummy",
 		"TOKEN1="+gittest.Token(1), "TOKEN2="+gittest.Token(2), "TODAY="+time.Now().Format(time.DateOnly))
+	env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0]+string(filepath.ListSeparator)+programs)
 	env.Cd = filepath.Join(env.WorkDir, "repo")
 	bug := modeltest.Findings(modeltest.Finding("high", "Empty list divides by zero", "stats.py", "return total / len(values)"))
 	build := exec.Command("sh", "-ec", `

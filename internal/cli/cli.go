@@ -14,7 +14,6 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"inquest/internal/model/backend"
 	"inquest/internal/output/style"
 	"inquest/internal/review"
 	"inquest/internal/text"
@@ -108,7 +107,7 @@ func version() string {
 }
 
 func (a *app) world() review.World {
-	return review.World{Dir: a.dir, Getenv: a.getenv, Models: backend.Env(a.getenv)}
+	return review.World{Dir: a.dir, Getenv: a.getenv}
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }

@@ -13,7 +13,7 @@ import (
 	"inquest/internal/demo"
 	"inquest/internal/finding"
 	"inquest/internal/model/agent/host"
-	"inquest/internal/review"
+	"inquest/internal/model/backend"
 	"inquest/internal/setup/config"
 )
 
@@ -44,7 +44,7 @@ func (a *app) demoCommand() *cobra.Command {
 
 func (a *app) demo(ctx context.Context, o *reviewOptions, keep string, recorded bool) error {
 	world := a.world()
-	model, err := a.usersModel(world, o.Flags)
+	model, err := a.usersModel(ctx, o.Flags)
 	if err != nil {
 		return err
 	}
@@ -82,14 +82,14 @@ func (a *app) demo(ctx context.Context, o *reviewOptions, keep string, recorded 
 }
 
 // usersModel names the model that a review would use, or "" if there is none.
-func (a *app) usersModel(world review.World, flags []config.Field) (string, error) {
+func (a *app) usersModel(ctx context.Context, flags []config.Field) (string, error) {
 	user, err := config.User(config.Home(a.getenv))
 	if err != nil {
 		return "", err
 	}
 	settings, err := config.Merge(user, config.Variables(a.getenv), flags)
 	if settings.Model == "" {
-		settings.Model, _ = world.Models.Find()
+		settings.Model = backend.Env{Getenv: a.getenv}.Find(ctx, func(string) bool { return true })
 	}
 	return settings.Model, err
 }

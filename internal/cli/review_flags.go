@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/internal/finding"
-	"inquest/internal/model/backend"
 	"inquest/internal/review"
 	"inquest/internal/setup/config"
 	"inquest/internal/source/git"
@@ -85,8 +84,8 @@ func (a *app) reviewCommand() *cobra.Command {
 func addModelFlags(cmd *cobra.Command) {
 	cmd.Flags().StringP("model", "m", "", "the reviewers' `MODEL`: anthropic:NAME, compat:NAME, host or none")
 	cmd.Flags().String("verifier", "", "the verifiers' `MODEL` (default: the same)")
-	complete(cmd, "model", backend.DefaultAnthropic, "compat:", "host", review.None)
-	complete(cmd, "verifier", backend.DefaultAnthropic, "compat:", "host")
+	complete(cmd, "model", "anthropic:", "compat:", "host", review.None)
+	complete(cmd, "verifier", "anthropic:", "compat:", "host")
 }
 
 // settingFlags gives the flags that override a setting of the same name.

@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"strings"
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
 	"inquest/internal/model/agent/host"
-	"inquest/internal/model/agent/loop"
+	"inquest/internal/model/backend"
 	"inquest/internal/model/budget"
 	"inquest/internal/model/llm"
-	"inquest/internal/model/tools"
 	"inquest/internal/setup/persona"
 )
 
@@ -24,50 +24,44 @@ const (
 	tokensPerDollar = 300_000 // makes a like limit in tokens where a price is unknown
 )
 
-// cast is the agents of one run.
+// cast is the models of one run, and their agents.
 type cast struct {
-	reviewer, verifier agent.Agent // nil without a model
-	agents             map[string]agent.Agent
-	prices             map[string]*llm.Price
-	window             int // the smallest
-	limits             budget.Limits
-	ledger             *budget.Ledger
-	exchange           *host.Exchange
-	host               *host.Agent
+	run           string
+	name, billing string                   // of the reviewers' model
+	models        map[string]backend.Model // by the name that the user gave
+	agents        map[string]agent.Agent   // likewise
+	reviewer      agent.Agent              // nil without a model
+	verifier      agent.Agent
+	window        int // the smallest
+	limits        budget.Limits
+	ledger        *budget.Ledger
+	exchange      *host.Exchange
+	host          *host.Agent
 }
 
-func (r *Review) newCast(ctx context.Context, run, model string) (*cast, error) {
-	c := &cast{agents: map[string]agent.Agent{}, prices: map[string]*llm.Price{}, window: cmp.Or(r.Settings.ContextWindow, hostWindow)}
-	if r.world.Stand != nil {
-		c.reviewer, c.verifier, c.ledger = r.world.Stand, r.world.Stand, budget.New(c.limits)
+func (r *Review) newCast(ctx context.Context) (*cast, error) {
+	c := &cast{models: map[string]backend.Model{}, agents: map[string]agent.Agent{}, window: cmp.Or(r.Settings.ContextWindow, hostWindow)}
+	if stand := r.world.Stand; stand != nil {
+		c.name, c.reviewer, c.verifier, c.ledger, c.run = stand.Name(), stand, stand, budget.New(c.limits), r.name(stand.Name())
 		return c, nil
 	}
-	var loops []*loop.Agent
+	env, model := backend.Env{Getenv: r.world.Getenv}, r.Settings.Model
+	if model == "" {
+		model = env.Find(ctx, func(string) bool { return true })
+	}
+	c.name, c.run = model, cmp.Or(r.Request.Resume, r.name(model))
 	for _, name := range r.modelsNamed(model) {
-		var inner agent.Agent
-		var err error
-		switch {
-		case c.agents[name] != nil:
-			continue
-		case strings.EqualFold(name, None):
-			return nil, errors.New("only --model can be none; for a review without verifiers, use --quick")
-		case strings.EqualFold(name, host.Name):
-			inner, err = c.addHost(ctx, r, run)
-		default:
-			var l *loop.Agent
-			l, err = c.addAPI(r, name)
-			inner, loops = l, append(loops, l)
-		}
-		if err != nil {
+		if err := c.open(ctx, r, env, name); err != nil {
 			return nil, err
 		}
-		c.agents[name] = r.journal.Wrap(agent.Masked(inner, r.redactor.String), r.Request.Fresh)
 	}
-	c.reviewer, c.verifier = c.agents[model], c.agents[cmp.Or(r.Settings.Verifier, model)]
-	c.limits = r.limits(c.prices)
+	c.limits = r.limits(c.models)
 	c.ledger = budget.New(c.limits)
-	for _, l := range loops {
-		l.Ledger = c.ledger
+	for name, m := range c.models {
+		c.agents[name] = c.start(r, m)
+	}
+	if c.reviewer, c.verifier = c.agents[model], c.agents[cmp.Or(r.Settings.Verifier, model)]; c.reviewer != nil {
+		c.name, c.billing = c.models[model].Name, c.models[model].Billing
 	}
 	return c, nil
 }
@@ -87,22 +81,39 @@ func (r *Review) modelsNamed(model string) []string {
 	return names
 }
 
-func (c *cast) addHost(ctx context.Context, r *Review, run string) (_ agent.Agent, err error) {
-	if c.exchange, err = r.exchange(ctx, run); err != nil {
-		return nil, err
+func (c *cast) open(ctx context.Context, r *Review, env backend.Env, name string) (err error) {
+	m, opened := c.models[name]
+	switch {
+	case opened:
+		return nil
+	case strings.EqualFold(name, None):
+		return errors.New("only --model can be none; for a review without verifiers, use --quick")
+	case strings.EqualFold(name, host.Name):
+		if c.exchange, err = r.exchange(ctx, c.run); err != nil {
+			return err
+		}
+		c.host = c.exchange.Agent(r.Change, r.redactor.String)
+		m = backend.Model{Name: host.Name, Window: hostWindow, Start: func(backend.Job) agent.Agent { return c.host }}
+	default:
+		if m, err = env.Open(ctx, name); err != nil {
+			return err
+		}
 	}
-	c.host = c.exchange.Agent(r.Change, r.redactor.String)
-	return c.host, nil
+	m.Window = cmp.Or(r.Settings.ContextWindow, m.Window)
+	c.models[name], c.window = m, min(c.window, m.Window)
+	return nil
 }
 
-func (c *cast) addAPI(r *Review, name string) (*loop.Agent, error) {
-	model, err := r.world.Models.Connect(name)
-	if err != nil {
-		return nil, err
+// start makes a model's agent. The journal and the masking wrap every kind of agent here, once.
+func (c *cast) start(r *Review, m backend.Model) agent.Agent {
+	a := m.Start(backend.Job{Change: r.Change, Ledger: c.ledger, ReviewShare: r.reviewShare(), Window: m.Window, Price: m.Price})
+	if closer, ok := a.(io.Closer); ok {
+		r.closers = append(r.closers, closer)
 	}
-	model.Window = cmp.Or(r.Settings.ContextWindow, model.Window)
-	c.window, c.prices[name] = min(c.window, model.Window), model.Price
-	return &loop.Agent{Model: model, Tools: tools.Box{Before: r.Change.Before, After: r.Change.After}, ReviewShare: r.reviewShare()}, nil
+	if m.Parallel > 0 && r.Settings.Concurrency == 0 {
+		a = agent.Limited(a, m.Parallel)
+	}
+	return r.journal.Wrap(agent.Masked(a, r.redactor.String), r.Request.Fresh)
 }
 
 func (c *cast) playing(p persona.Persona) agent.Agent {
@@ -110,6 +121,16 @@ func (c *cast) playing(p persona.Persona) agent.Agent {
 		return own
 	}
 	return c.reviewer
+}
+
+// price gives the price of the model with this real name.
+func (c *cast) price(name string) *llm.Price {
+	for _, m := range c.models {
+		if m.Name == name {
+			return m.Price
+		}
+	}
+	return nil
 }
 
 // reviewShare is the part of each budget that reviewers may use.
@@ -120,13 +141,13 @@ func (r *Review) reviewShare() float64 {
 	return budget.ReviewShare
 }
 
-func (r *Review) limits(prices map[string]*llm.Price) budget.Limits {
+func (r *Review) limits(models map[string]backend.Model) budget.Limits {
 	limits := budget.Limits{Cost: cmp.Or(r.Settings.MaxCost, 10), Tokens: r.Settings.MaxTokens}
 	if r.Request.Mode == finding.Ultra {
 		limits.Cost = cmp.Or(r.Settings.MaxCost, 30)
 	}
-	for _, price := range prices {
-		if price == nil {
+	for _, m := range models {
+		if m.Price == nil {
 			limits.Tokens = cmp.Or(limits.Tokens, max(1, int(min(limits.Cost, 1e6)*tokensPerDollar)))
 		}
 	}

@@ -45,7 +45,7 @@ func (p *Plan) Estimate() Estimate {
 				first.CacheRead, first.CacheWrite = prefix, 0
 			}
 			cached[a.Name()] = true
-			price := p.cast.prices[a.Name()]
+			price := p.cast.price(a.Name())
 			if always {
 				e.Low.add(first, price)
 			}

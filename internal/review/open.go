@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
 	"inquest/internal/finding"
 	"inquest/internal/journal"
 	"inquest/internal/model/agent"
-	"inquest/internal/model/llm"
+	"inquest/internal/model/backend"
 	"inquest/internal/setup/config"
 	"inquest/internal/setup/persona"
 	"inquest/internal/source/change"
@@ -36,15 +37,7 @@ type Request struct {
 type World struct {
 	Dir    string
 	Getenv func(string) string
-	Models Models
 	Stand  agent.Agent // if set, it answers in place of any model, and is not journalled
-}
-
-// Models is how API models are found and reached.
-type Models interface {
-	Keys() []string
-	Find() (name, billing string)
-	Connect(name string) (llm.Model, error)
 }
 
 // Review is one change, read and ready to be reviewed.
@@ -63,6 +56,7 @@ type Review struct {
 	fields   []config.Field // every layer of the settings
 	checked  []finding.Finding
 	notices  []string
+	closers  []io.Closer // agents that hold something temporary
 }
 
 // Open reads the change, its settings and its personas, and runs the checks that need no model.
@@ -71,7 +65,7 @@ func Open(ctx context.Context, world World, request Request) (*Review, error) {
 	if err := request.Target.Validate(); err != nil {
 		return nil, err
 	}
-	r := &Review{Request: request, world: world, redactor: redact.New(world.Models.Keys()...), journal: journal.Open(world.Getenv)}
+	r := &Review{Request: request, world: world, redactor: redact.New(backend.Env{Getenv: world.Getenv}.Keys()...), journal: journal.Open(world.Getenv)}
 	if err := r.open(ctx); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -143,8 +137,11 @@ func (r *Review) withRemedy(err error) error {
 
 // Close removes everything temporary.
 func (r *Review) Close() (err error) {
+	for _, closer := range r.closers {
+		err = errors.Join(err, closer.Close())
+	}
 	if r.store != nil {
-		err = r.store.Close()
+		err = errors.Join(err, r.store.Close())
 	}
 	if r.Root != nil {
 		err = errors.Join(err, r.Root.Close())

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +18,7 @@ import (
 type Plan struct {
 	Run     string
 	Model   string // "" if there is none
-	Billing string // set when inquest chose the model
+	Billing string
 	Notices []string
 
 	review *Review
@@ -35,17 +34,12 @@ type part struct {
 
 // Plan briefs the change and seats the reviewers. Every error is one of usage.
 func (r *Review) Plan(ctx context.Context) (*Plan, error) {
-	p := &Plan{review: r, Model: r.Settings.Model}
-	if r.world.Stand != nil {
-		p.Model = r.world.Stand.Name()
-	} else if p.Model == "" {
-		p.Model, p.Billing = r.world.Models.Find()
-	}
-	p.Run = cmp.Or(r.Request.Resume, r.name(p.Model))
+	p := &Plan{review: r}
 	var err error
-	if p.cast, err = r.newCast(ctx, p.Run, p.Model); err != nil {
+	if p.cast, err = r.newCast(ctx); err != nil {
 		return nil, err
 	}
+	p.Run, p.Model, p.Billing = p.cast.run, p.cast.name, p.cast.billing
 	if _, err := r.Panel(nil); err != nil { // refuse a wrong --persona even if there is nothing to review
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,9 @@ import (
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
 )
+
+// defaultConcurrency lets all of an ultra review's tasks run at once.
+const defaultConcurrency = 12
 
 // Event says that a stage has begun (Done is 0) or that one of its tasks has ended.
 type Event struct {
@@ -49,7 +53,7 @@ func (r *run) parallel(ctx context.Context, begun Event, share float64, do func(
 	begun.Usage = r.cast.ledger.Usage()
 	r.observe(begun)
 	var group errgroup.Group
-	group.SetLimit(r.review.Settings.Concurrency)
+	group.SetLimit(cmp.Or(r.review.Settings.Concurrency, defaultConcurrency))
 	done := 0
 	for i := range begun.Total {
 		group.Go(func() error {

@@ -1,84 +1,112 @@
-// Package backend turns a model's name into a client for its API.
+// Package backend finds the models that the user has, and turns a model's name into an agent.
 package backend
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
+	"slices"
 	"strings"
-	"time"
+	"sync"
 
+	"inquest/internal/model/agent"
+	"inquest/internal/model/budget"
 	"inquest/internal/model/llm"
-	"inquest/internal/model/llm/anthropic"
-	"inquest/internal/model/llm/compat"
+	"inquest/internal/source/change"
 )
 
-// DefaultAnthropic is the model used when the user has a key and names none.
-const DefaultAnthropic = "anthropic:claude-sonnet-5"
-
-// Env finds models through the environment's variables.
-type Env func(name string) string
-
-// Keys lists the API keys in the environment, so that they can be masked wherever they turn up.
-func (getenv Env) Keys() []string {
-	return []string{getenv.value("ANTHROPIC_API_KEY"), getenv.value("INQUEST_API_KEY")}
+// Env is what the user has set up.
+type Env struct {
+	Getenv   func(string) string
+	Commands map[string][]string // the programs behind command:NAME, each with its arguments
 }
 
-// Find names a model that the user has set up, and says how it is billed. The name is "" if there is none.
-func (getenv Env) Find() (name, billing string) {
-	if getenv.value("ANTHROPIC_API_KEY") != "" {
-		return DefaultAnthropic, "billed to ANTHROPIC_API_KEY"
-	}
-	return "", ""
+func (e Env) value(name string) string { return strings.TrimSpace(e.Getenv(name)) }
+
+// Model is a model that is ready to work, and what is known of it.
+type Model struct {
+	Name     string     // its real name, with a default filled in
+	Billing  string     // such as "billed to ANTHROPIC_API_KEY"
+	Window   int        // in tokens
+	Price    *llm.Price // nil if unknown
+	Parallel int        // how many tasks it should get at once; 0 for any number
+
+	// Start makes the agent for one review, which must close it if it is an io.Closer. It does no work yet.
+	Start func(Job) agent.Agent
 }
 
-// Connect prepares the named model. It makes no request.
-func (getenv Env) Connect(name string) (llm.Model, error) {
-	vendor, id, _ := strings.Cut(name, ":")
-	model := llm.Model{Name: name}
-	switch {
-	case vendor == "anthropic" && id != "":
-		// Anthropic sends pings while a model thinks, so a long silence is a dead connection.
-		endpoint, err := getenv.endpoint("ANTHROPIC_BASE_URL", "https://api.anthropic.com", "ANTHROPIC_API_KEY", 90*time.Second)
-		if err == nil && endpoint.Key == "" {
-			err = errors.New("set ANTHROPIC_API_KEY")
+// Job is the review that an agent works on.
+type Job struct {
+	Change      *change.Change
+	Ledger      *budget.Ledger
+	ReviewShare float64 // of the budget
+	Window      int     // the model's, or the user's setting
+	Price       *llm.Price
+}
+
+// Status says whether one way to reach models is set up.
+type Status struct {
+	Vendor  string
+	Model   string // the name to use with no settings; "" if it is not set up or has no default
+	Ready   bool
+	Billing string
+	Detail  string // what was found, or how to set it up
+}
+
+// vendor is one way to reach models: the part of a name before its colon.
+type vendor struct {
+	name string
+	// look asks no model and sends no code.
+	look func(context.Context, Env) Status
+	// open prepares a model, or the vendor's default if id is "". Its error says how to set it up.
+	open func(ctx context.Context, e Env, id string) (Model, error)
+}
+
+// vendors are in the order in which a model is found: a logged-in agent, an API key, a local server.
+func vendors() []vendor { return slices.Concat(agents(), apis()) }
+
+// ErrUnknown means that a name is no vendor's.
+var ErrUnknown = errors.New("is not a model")
+
+// Open prepares the named model. It sends no code and spends nothing.
+func (e Env) Open(ctx context.Context, name string) (Model, error) {
+	prefix, id, _ := strings.Cut(name, ":")
+	var known []string
+	for _, v := range vendors() {
+		if !strings.EqualFold(v.name, prefix) {
+			known = append(known, v.name)
+			continue
 		}
+		model, err := v.open(ctx, e, strings.TrimSpace(id))
 		if err != nil {
-			return model, fmt.Errorf("to use %s, %w", name, err)
+			return model, fmt.Errorf("cannot use %s: %w", name, err)
 		}
-		model.Client, model.Window = anthropic.New(endpoint, id), 200_000
-		describe(&model, "anthropic", id)
-	case vendor == "compat" && id != "":
-		// A local server is silent while it reads the prompt.
-		endpoint, err := getenv.endpoint("INQUEST_BASE_URL", "", "INQUEST_API_KEY", 5*time.Minute)
-		if err != nil {
-			return model, fmt.Errorf("to use %s, %w", name, err)
-		}
-		model.Client, model.Window = compat.New(endpoint, id), 128_000
-		describe(&model, endpoint.URL, id)
-	default:
-		return model, fmt.Errorf("%q is not a model; use anthropic:MODEL, compat:MODEL, host or none", name)
+		return model, nil
 	}
-	return model, nil
+	return Model{}, fmt.Errorf("%q %w; use host, none, or VENDOR:MODEL with one of %s", name, ErrUnknown, strings.Join(known, ", "))
 }
 
-func (getenv Env) value(name string) string { return strings.TrimSpace(getenv(name)) }
-
-func (getenv Env) endpoint(urlVariable, defaultURL, keyVariable string, silence time.Duration) (llm.Endpoint, error) {
-	address := strings.TrimSuffix(cmp.Or(getenv.value(urlVariable), defaultURL), "/")
-	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return llm.Endpoint{}, fmt.Errorf("set %s to the server's address, starting with https:// or http://", urlVariable)
+// Survey looks at every vendor.
+func (e Env) Survey(ctx context.Context) []Status {
+	all := vendors()
+	statuses := make([]Status, len(all))
+	var group sync.WaitGroup
+	for i, v := range all {
+		group.Go(func() {
+			statuses[i] = v.look(ctx, e)
+			statuses[i].Vendor = v.name
+		})
 	}
-	return llm.Endpoint{
-		URL: address, Key: getenv.value(keyVariable), URLVariable: urlVariable, KeyVariable: keyVariable,
-		HTTP: &http.Client{
-			Transport: &llm.Transport{Base: http.DefaultTransport, Silence: silence},
-			// Code and keys go only where the user said.
-			CheckRedirect: func(*http.Request, []*http.Request) error {
-				return &llm.FatalError{Message: "the server redirects elsewhere; set " + urlVariable + " to its final address"}
-			},
-		},
-	}, nil
+	group.Wait()
+	return statuses
+}
+
+// Find names the first model that is set up and that suits, or "" if there is none.
+func (e Env) Find(ctx context.Context, suits func(name string) bool) string {
+	for _, v := range vendors() {
+		if status := v.look(ctx, e); status.Ready && status.Model != "" && suits(status.Model) {
+			return status.Model
+		}
+	}
+	return ""
 }

@@ -11,10 +11,10 @@ import (
 )
 
 // describe fills in a model's window and price from the catalogue, where it is listed.
-// The vendor is the catalogue's ID for it, or its API's address.
-func describe(model *llm.Model, vendor, id string) {
+// Its provider is found by the catalogue's ID for it, or by its API's address.
+func describe(model *Model, id, providerID, address string) {
 	for _, provider := range embedded.GetAll() {
-		if string(provider.ID) != vendor && strings.TrimSuffix(provider.APIEndpoint, "/") != vendor {
+		if string(provider.ID) != providerID && (address == "" || strings.TrimSuffix(provider.APIEndpoint, "/") != address) {
 			continue
 		}
 		for _, listed := range provider.Models {

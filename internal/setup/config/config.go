@@ -37,7 +37,7 @@ type Settings struct {
 
 // Merge applies the layers to the defaults, each overriding those before it. Only exclude adds up.
 func Merge(layers ...[]Field) (Settings, error) {
-	s := Settings{FailOn: finding.High, ReportDir: "docs/engineering-discipline/reviews", MaxTasks: 12, Concurrency: 12}
+	s := Settings{FailOn: finding.High, ReportDir: "docs/engineering-discipline/reviews", MaxTasks: 12}
 	for _, field := range slices.Concat(layers...) {
 		k, ok := lookup(field.Key)
 		switch {

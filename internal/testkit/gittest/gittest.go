@@ -26,11 +26,27 @@ func New(t testing.TB, branch string) *Repo {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	r := &Repo{Dir: filepath.Join(root, "repo"), Home: filepath.Join(root, "home"), t: t}
 	r.must(err)
-	r.Env = map[string]string{"PATH": os.Getenv("PATH"), "HOME": r.Home, "GIT_CONFIG_NOSYSTEM": "1", "TMPDIR": t.TempDir()}
+	r.Env = map[string]string{"PATH": Path(t), "HOME": r.Home, "GIT_CONFIG_NOSYSTEM": "1", "TMPDIR": t.TempDir()}
 	r.Write(Files{"../home/.gitconfig": "[user]\nname = Test\nemail = test@example.com\n[protocol \"file\"]\nallow = always\n[gc]\nauto = 0\n"})
 	r.must(os.MkdirAll(r.Dir, 0o755))
 	r.Git("init", "-q", "-b", branch)
 	return r
+}
+
+// Path makes a PATH with just git and a few basic programs, so that inquest cannot find the developer's own agents.
+func Path(t testing.TB) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, name := range []string{"git", "sh", "cat", "head", "ln", "mkdir", "mkfifo", "sleep"} {
+		program, err := exec.LookPath(name)
+		if err == nil {
+			err = os.Symlink(program, filepath.Join(dir, name))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
 }
 
 func (r *Repo) must(err error) {

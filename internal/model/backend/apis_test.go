@@ -10,19 +10,22 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"inquest/internal/model/agent/loop"
 	"inquest/internal/model/llm"
 	"inquest/internal/model/tools"
+	"inquest/internal/source/change"
 	"inquest/internal/testkit/modeltest"
 )
 
 func connect(t *testing.T, name, url string) llm.Model {
 	t.Helper()
 	env := map[string]string{"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy\n", "INQUEST_BASE_URL": url + "/v1/"}
-	model, err := Env(func(name string) string { return env[name] }).Connect(name)
+	model, err := Env{Getenv: func(name string) string { return env[name] }}.Open(t.Context(), name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return model
+	agent, _ := model.Start(Job{Change: &change.Change{}, Window: model.Window, Price: model.Price}).(*loop.Agent)
+	return agent.Model
 }
 
 func request() llm.Request {
@@ -176,7 +179,7 @@ func TestPrices(t *testing.T) {
 	for name, want := range map[string]*llm.Price{
 		"anthropic:claude-sonnet-4-6": {Input: 3, CacheRead: 0.3, CacheWrite: 3.75, Output: 15},
 		"anthropic:claude-haiku-4-5":  {Input: 1, CacheRead: 0.1, CacheWrite: 1.25, Output: 5},
-		DefaultAnthropic:              {Input: 2, CacheRead: 0.2, CacheWrite: 2.5, Output: 10},
+		"anthropic":                   {Input: 2, CacheRead: 0.2, CacheWrite: 2.5, Output: 10},
 		"anthropic:unlisted":          nil,
 		"compat:claude-sonnet-4-6":    nil,
 	} {
