@@ -45,7 +45,7 @@ func (r *Review) newCast(ctx context.Context) (*cast, error) {
 		c.name, c.reviewer, c.verifier, c.ledger, c.run = stand.Name(), stand, stand, budget.New(c.limits), r.name(stand.Name())
 		return c, nil
 	}
-	env, model := backend.Env{Getenv: r.world.Getenv}, r.Settings.Model
+	env, model := backend.Env{Getenv: r.world.Getenv, Commands: r.Settings.Commands}, r.Settings.Model
 	if model == "" {
 		model = env.Find(ctx, func(string) bool { return true })
 	}
@@ -98,6 +98,9 @@ func (c *cast) open(ctx context.Context, r *Review, env backend.Env, name string
 		if m, err = env.Open(ctx, name); err != nil {
 			return err
 		}
+	}
+	if own, ok := r.Settings.Prices[strings.ToLower(m.Name)]; ok {
+		m.Price = &llm.Price{Input: own.Input, Output: own.Output, CacheRead: own.CacheRead, CacheWrite: own.CacheWrite}
 	}
 	m.Window = cmp.Or(r.Settings.ContextWindow, m.Window)
 	c.models[name], c.window = m, min(c.window, m.Window)

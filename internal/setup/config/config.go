@@ -24,6 +24,8 @@ type Settings struct {
 	Model         string
 	Verifier      string
 	ContextWindow int
+	Commands      map[string][]string // by lower-case name
+	Prices        map[string]Price    // by lower-case model name
 	Concurrency   int
 	Base          string
 	FailOn        finding.Severity // "" for none
@@ -35,14 +37,23 @@ type Settings struct {
 	Timeout       time.Duration
 }
 
-// Merge applies the layers to the defaults, each overriding those before it. Only exclude adds up.
+// Price is what a model costs, in US dollars for a million tokens.
+type Price struct{ Input, Output, CacheRead, CacheWrite float64 }
+
+// Merge applies the layers to the defaults, each overriding those before it. Lists and mappings add up.
 func Merge(layers ...[]Field) (Settings, error) {
 	s := Settings{FailOn: finding.High, ReportDir: "docs/engineering-discipline/reviews", MaxTasks: 12}
+	s.Commands, s.Prices = map[string][]string{}, map[string]Price{}
 	for _, field := range slices.Concat(layers...) {
 		k, ok := lookup(field.Key)
 		switch {
 		case !ok:
 			return s, field.Wrap(fmt.Errorf("unknown key %q; the keys are %s", field.Key, strings.Join(Keys(), ", ")))
+		case k.entry != nil:
+			if err := k.setEntries(&s, field); err != nil {
+				return s, err
+			}
+			continue
 		case field.Nested || len(field.Values) > 1 && !k.list:
 			return s, field.Wrap(fmt.Errorf("%s takes a plain value", field.Key))
 		case field.Text() == "":
@@ -98,12 +109,12 @@ func insideWorkingTree(dir string) bool {
 	return filepath.IsLocal(dir) && !slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(dir)), "/"), ".git")
 }
 
-// Variables reads INQUEST_MODEL and its like: there is one for each key.
+// Variables reads INQUEST_MODEL and its like: there is one for each key that is not a mapping.
 func Variables(getenv func(string) string) []Field {
 	var fields []Field
-	for _, key := range Keys() {
-		if name := "INQUEST_" + strings.ToUpper(key); getenv(name) != "" {
-			fields = append(fields, Field{Key: key, Values: []string{getenv(name)}, Origin: name})
+	for _, k := range keys() {
+		if name := "INQUEST_" + strings.ToUpper(k.name); getenv(name) != "" && k.entry == nil {
+			fields = append(fields, Field{Key: k.name, Values: []string{getenv(name)}, Origin: name})
 		}
 	}
 	return fields

@@ -56,6 +56,9 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"exclude: ['[a']\n":       ":1: \"[a\" is not a valid glob",
 		"model:\n  name: a\n":     ":1: model takes a plain value",
 		"model: [a, b]\n":         ":1: model takes a plain value",
+		"commands:\n  a: b | c\n": ":2: no shell runs",
+		"commands: a\n":           ":1: commands takes lines",
+		"prices:\n  a: [1, x]\n":  ":2: the price of a must be",
 		"max_tasks: 0\n":          ":1: \"0\" is not a whole number of at least 1",
 		"max_cost: 2,5\n":         ":1: \"2,5\" is not an amount",
 		"timeout: 90\n":           ":1: \"90\" is not a time with its unit",
@@ -68,7 +71,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 }
 
 func TestARepositoryCannotReachOutside(t *testing.T) {
-	for _, line := range []string{"model: a", "verifier: a", "base: a", "report_dir: /etc", "report_dir: a/../..", "report_dir: .GIT/hooks"} {
+	for _, line := range []string{"model: a", "verifier: a", "base: a", "commands: {a: [b]}", "report_dir: /etc", "report_dir: a/../..", "report_dir: .GIT/hooks"} {
 		if fields, notices, err := Repo(line + "\nfail_on: low"); err != nil || len(fields) != 1 || len(notices) != 1 {
 			t.Errorf("%s: got %v, %v, %v", line, fields, notices, err)
 		}
@@ -86,4 +89,12 @@ func FuzzSettings(f *testing.F) {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})
+}
+
+func TestCommandsAndPrices(t *testing.T) {
+	got, err := load(t, "commands:\n  Mine: [my agent, '--a, b']\n  other: llm -m x\nprices:\n  compat:big: [$3, 15, 0.3]\n")
+	commands := map[string][]string{"mine": {"my agent", "--a, b"}, "other": {"llm", "-m", "x"}}
+	if err != nil || !cmp.Equal(commands, got.Commands) || got.Prices["compat:big"] != (Price{3, 15, 0.3, 3}) {
+		t.Errorf("got %+v, %v", got, err)
+	}
 }

@@ -12,10 +12,11 @@ import (
 
 // Field is one key with its value, from a file, a variable or a flag.
 type Field struct {
-	Key    string
-	Values []string // one for a scalar
-	Origin string   // such as config.yaml:3, for errors
-	Nested bool     // the value is neither a scalar nor a list of them
+	Key     string
+	Values  []string // one for a scalar
+	Origin  string   // such as config.yaml:3, for errors
+	Entries []Field  // of a value that is a mapping
+	Nested  bool     // the value is neither a scalar nor a list of them
 }
 
 // Text gives a scalar's value.
@@ -69,14 +70,23 @@ func ParseYAML(name, content string) ([]Field, error) {
 		if !ok {
 			return nil, fmt.Errorf("%s:%d: expected lines of the form `key: value`", name, document.Body.GetToken().Position.Line)
 		}
-		for _, pair := range mapping.Values {
-			key := pair.Key.GetToken()
-			field := Field{Key: strings.ToLower(key.Value), Origin: fmt.Sprintf("%s:%d", name, key.Position.Line)}
-			field.add(pair.Value)
-			fields = append(fields, field)
-		}
+		fields = append(fields, entries(name, mapping)...)
 	}
 	return fields, nil
+}
+
+func entries(name string, mapping *ast.MappingNode) []Field {
+	var fields []Field
+	for _, pair := range mapping.Values {
+		key := pair.Key.GetToken()
+		field := Field{Key: strings.ToLower(key.Value), Origin: fmt.Sprintf("%s:%d", name, key.Position.Line)}
+		if inner, ok := pair.Value.(*ast.MappingNode); ok {
+			field.Entries = entries(name, inner)
+		}
+		field.add(pair.Value)
+		fields = append(fields, field)
+	}
+	return fields
 }
 
 func (f *Field) add(node ast.Node) {
