@@ -72,7 +72,7 @@ func (s *session) script() modeltest.Script {
 	rules := slices.Clone(s.rules)
 	return func(r modeltest.Request) modeltest.Reply {
 		for _, rule := range slices.Backward(rules) {
-			if (rule.kind == "any" || rule.kind == r.Kind) && strings.Contains(r.Task, rule.mentions) {
+			if (rule.kind == "any" || rule.kind == r.Kind) && strings.Contains(r.Task+" model="+r.Body.Get("model").Str, rule.mentions) {
 				return rule.replies[min(r.Turn, len(rule.replies)-1)](r)
 			}
 		}
@@ -120,7 +120,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// model review|verify|any[:TEXT] REPLY... scripts the tasks that mention TEXT. Later rules win.
+// model review|verify|any[:TEXT] REPLY... scripts the tasks that mention TEXT, or that go to model=NAME. Later rules win.
 func model(ts *testscript.TestScript, _ bool, args []string) {
 	var r rule
 	r.kind, r.mentions, _ = strings.Cut(args[0], ":")

@@ -16,6 +16,7 @@ import (
 
 	"inquest/internal/output/style"
 	"inquest/internal/review"
+	"inquest/internal/setup/config"
 	"inquest/internal/text"
 )
 
@@ -94,7 +95,7 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.reviewCommand(), a.showCommand(), a.personasCommand(), a.demoCommand())
+	root.AddCommand(a.reviewCommand(), a.showCommand(), a.personasCommand(), a.doctorCommand(), a.demoCommand())
 	return root
 }
 
@@ -108,6 +109,15 @@ func version() string {
 
 func (a *app) world() review.World {
 	return review.World{Dir: a.dir, Getenv: a.getenv}
+}
+
+// ownSettings merges the settings that hold outside any repository.
+func (a *app) ownSettings(flags []config.Field) (config.Settings, error) {
+	user, err := config.User(config.Home(a.getenv))
+	if err != nil {
+		return config.Settings{}, err
+	}
+	return config.Merge(user, config.Variables(a.getenv), flags)
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }

@@ -75,7 +75,7 @@ func (a *app) demo(ctx context.Context, o *reviewOptions, keep string, recorded 
 	}
 	next := "Run `inquest review` in a repository of your own."
 	if recorded {
-		next = "Those were recorded answers. To review your own change, set ANTHROPIC_API_KEY or choose a --model, and run `inquest review`."
+		next = "Those were recorded answers. To review your own change, set up a model (`inquest doctor` says how) and run `inquest review`."
 	}
 	fmt.Fprint(a.stderr, "\n"+s.Hang(s.Bold("Next    "), next, nil))
 	return nil
@@ -83,12 +83,8 @@ func (a *app) demo(ctx context.Context, o *reviewOptions, keep string, recorded 
 
 // usersModel names the model that a review would use, or "" if there is none.
 func (a *app) usersModel(ctx context.Context, flags []config.Field) (string, error) {
-	user, err := config.User(config.Home(a.getenv))
-	if err != nil {
-		return "", err
-	}
-	settings, err := config.Merge(user, config.Variables(a.getenv), flags)
-	if settings.Model == "" {
+	settings, err := a.ownSettings(flags)
+	if settings.Model == "" && err == nil {
 		settings.Model = backend.Env{Getenv: a.getenv}.Find(ctx, func(string) bool { return true })
 	}
 	return settings.Model, err

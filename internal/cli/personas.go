@@ -13,12 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/internal/disk"
-	"inquest/internal/finding"
 	"inquest/internal/review"
 	"inquest/internal/setup/config"
 	"inquest/internal/setup/persona"
 	"inquest/internal/source/git"
-	"inquest/internal/source/target"
 	"inquest/internal/text"
 )
 
@@ -49,10 +47,7 @@ func (a *app) personasCommand() *cobra.Command {
 
 // loadPersonas gives the personas in force here, and the panel for the current change if there is one.
 func (a *app) loadPersonas(ctx context.Context) (persona.Set, []persona.Choice, error) {
-	r, err := review.Open(ctx, a.world(), review.Request{Mode: finding.Panel})
-	if errors.Is(err, target.ErrNoBase) || errors.Is(err, git.ErrMissing) {
-		r, err = review.Open(ctx, a.world(), review.Request{Mode: finding.Panel, Target: target.Spec{Scope: target.Uncommitted}})
-	}
+	r, _, err := review.OpenHere(ctx, a.world())
 	if errors.Is(err, git.ErrNoRepository) {
 		set, _, err := persona.Load(config.Home(a.getenv), nil)
 		return set, nil, err

@@ -72,7 +72,10 @@ func (a *app) confirm(ctx context.Context, plan *review.Plan) error {
 	if !isTerminal(a.stdin) || !isTerminal(a.stderr) {
 		return fmt.Errorf("an ultra review asks first, and there is no terminal; add --yes to accept this estimate: %s", estimate(plan))
 	}
-	fmt.Fprintf(a.stderr, "%sStart? [y/N] ", a.screen(a.stderr).Hang("", "Estimate: "+estimate(plan)+".", nil))
+	if plan.Hosted() {
+		fmt.Fprint(a.stderr, row(a.screen(a.stderr), "Estimate", estimate(plan)))
+	}
+	fmt.Fprint(a.stderr, "Start? [y/N] ")
 	typed := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // the end of input is a no

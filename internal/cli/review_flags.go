@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/internal/finding"
+	"inquest/internal/model/backend"
 	"inquest/internal/review"
 	"inquest/internal/setup/config"
 	"inquest/internal/source/git"
@@ -63,6 +64,8 @@ func (a *app) reviewCommand() *cobra.Command {
 	flags.StringVar(&o.Target.Base, "base", "", "the `REF` that the work will be merged into (default: found)")
 	flags.StringSliceVar(&o.Personas, "persona", nil, "choose the reviewers by `NAME`, with commas between")
 	addModelFlags(cmd)
+	flags.StringSliceVar(&o.Debate, "debate", nil, "also ask other models: GPT and Gemini, or --debate=`MODEL`,MODEL")
+	flags.Lookup("debate").NoOptDefVal = review.DefaultDebaters
 	o.addFlags(cmd)
 	flags.String("fail-on", "", "exit 1 at this `SEVERITY` or worse, or none (default high)")
 	flags.String("max-tasks", "", "at most `N` reviewers and verifiers for each part of the change (default 12)")
@@ -82,10 +85,10 @@ func (a *app) reviewCommand() *cobra.Command {
 }
 
 func addModelFlags(cmd *cobra.Command) {
-	cmd.Flags().StringP("model", "m", "", "the reviewers' `MODEL`: anthropic:NAME, compat:NAME, host or none")
-	cmd.Flags().String("verifier", "", "the verifiers' `MODEL` (default: the same)")
-	complete(cmd, "model", "anthropic:", "compat:", "host", review.None)
-	complete(cmd, "verifier", "anthropic:", "compat:", "host")
+	cmd.Flags().StringP("model", "m", "", "the reviewers' `MODEL`, such as claude, codex, openai:NAME, ollama:NAME or host (default: found)")
+	cmd.Flags().String("verifier", "", "the verifiers' `MODEL`, or auto for another family (default: the same)")
+	complete(cmd, "model", append(backend.Vendors(), "host", review.None)...)
+	complete(cmd, "verifier", append(backend.Vendors(), "host", review.Auto)...)
 }
 
 // settingFlags gives the flags that override a setting of the same name.

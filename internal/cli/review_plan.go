@@ -28,15 +28,23 @@ func (a *app) announce(plan *review.Plan) {
 			names = append(names, reviewer.Persona)
 		}
 	}
-	fmt.Fprint(a.stderr, s.Hang(s.Faint("Change  "), report.Scope(outline), nil),
-		s.Hang(s.Faint("Panel   "), strings.Join(names, ", "), nil), s.Hang(s.Faint("Model   "), modelLine(plan), nil))
+	fmt.Fprint(a.stderr, row(s, "Change", report.Scope(outline)), row(s, "Panel", strings.Join(names, ", ")), modelRows(s, plan))
+	if !plan.Hosted() {
+		fmt.Fprint(a.stderr, row(s, "Estimate", estimate(plan)))
+	}
 }
 
-func modelLine(plan *review.Plan) string {
-	if plan.Billing != "" {
-		return fmt.Sprintf("%s, %s", plan.Model, plan.Billing)
+func row(s style.Screen, label, value string) string {
+	return s.Hang(s.Faint(fmt.Sprintf("%-10s", label)), value, nil)
+}
+
+// modelRows says which models get the code, and who pays for each.
+func modelRows(s style.Screen, plan *review.Plan) string {
+	var b strings.Builder
+	for _, role := range plan.Roles() {
+		b.WriteString(row(s, strings.ToUpper(role.Role[:1])+role.Role[1:], strings.TrimSuffix(role.Model+", "+role.Billing, ", ")))
 	}
-	return text.Line(cmp.Or(plan.Model, "none is set up"))
+	return cmp.Or(b.String(), row(s, "Model", cmp.Or(plan.Model, "none is set up; `inquest doctor` says how to get one")))
 }
 
 func estimate(plan *review.Plan) string {
@@ -61,7 +69,7 @@ type dryRunJSON struct {
 	Target    finding.Target     `json:"target"`
 	Files     []finding.File     `json:"files"`
 	Reviewers []finding.Reviewer `json:"reviewers"`
-	Verifier  string             `json:"verifier"`
+	Models    []review.Role      `json:"models"`
 	Estimate  review.Estimate    `json:"estimate"`
 	Notices   []string           `json:"notices"`
 }
@@ -71,7 +79,7 @@ func (a *app) dryRun(o *output, plan *review.Plan) error {
 	return a.emit(o, func(w io.Writer, s style.Screen) error {
 		if o.Format == report.JSON {
 			return report.WriteJSON(w, dryRunJSON{
-				"inquest", true, r.Mode, r.Target, finding.List(r.Files), finding.List(r.Reviewers), plan.Verifier(), plan.Estimate(), finding.List(r.Notices),
+				"inquest", true, r.Mode, r.Target, finding.List(r.Files), finding.List(r.Reviewers), finding.List(plan.Roles()), plan.Estimate(), finding.List(r.Notices),
 			})
 		}
 		var b strings.Builder
@@ -85,9 +93,7 @@ func (a *app) dryRun(o *output, plan *review.Plan) error {
 			}
 		}
 		b.WriteString("\n" + s.Bold("Reviewers") + "\n" + reviewerRows(s, r.Reviewers, plan.Model) + "\n")
-		b.WriteString(s.Hang(s.Bold("Model     "), modelLine(plan), nil))
-		b.WriteString(s.Hang(s.Bold("Verifier  "), cmp.Or(plan.Verifier(), "none"), nil))
-		b.WriteString(s.Hang(s.Bold("Estimate  "), estimate(plan), nil))
+		b.WriteString(modelRows(s, plan) + row(s, "Estimate", estimate(plan)))
 		for _, notice := range r.Notices {
 			b.WriteString(s.Hang(s.Warn("Note      "), notice, nil))
 		}

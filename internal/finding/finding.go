@@ -117,24 +117,12 @@ func Distinguish(findings []Finding) {
 
 // Personas lists, once each, the personas that raised f.
 func (f Finding) Personas() []string {
-	var names []string
-	for _, source := range f.RaisedBy {
-		if !slices.Contains(names, source.Persona) {
-			names = append(names, source.Persona)
-		}
-	}
-	return names
+	return distinct(f.RaisedBy, func(s Source) string { return s.Persona })
 }
 
 // OtherTitles lists, once each, the words of the findings that were merged into f.
 func (f Finding) OtherTitles() []string {
-	var titles []string
-	for _, source := range f.RaisedBy {
-		if source.Title != f.Title && !slices.Contains(titles, source.Title) {
-			titles = append(titles, source.Title)
-		}
-	}
-	return titles
+	return slices.DeleteFunc(distinct(f.RaisedBy, func(s Source) string { return s.Title }), func(title string) bool { return title == f.Title })
 }
 
 // Where gives the place as an editor takes it, such as a.go:42.

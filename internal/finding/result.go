@@ -36,6 +36,7 @@ type Result struct {
 	Rejected    []Rejected `json:"rejected"`
 	Files       []File     `json:"files"`
 	Reviewers   []Reviewer `json:"reviewers"`
+	Debate      *Debate    `json:"debate,omitempty"`
 	Gaps        []Gap      `json:"gaps"`
 	Notices     []string   `json:"notices"`
 	Usage       Usage      `json:"usage"`

@@ -20,7 +20,8 @@ func (t Tokens) Prompt() int { return t.Input + t.CacheRead + t.CacheWrite }
 type Usage struct {
 	Requests int `json:"requests"`
 	Tokens
-	Cost    *float64 `json:"cost_usd"` // nil when a price is unknown
-	Reused  int      `json:"reused"`   // answers taken from the journal
+	Cost    *float64 `json:"cost_usd"`         // nil when a price is unknown
+	Saved   *float64 `json:"cache_saving_usd"` // against sending every prompt uncached
+	Reused  int      `json:"reused"`           // answers taken from the journal
 	Seconds float64  `json:"seconds"`
 }

@@ -59,6 +59,9 @@ func (j *Journal) Trouble() error {
 	return j.trouble
 }
 
+// Probe gives the journal's folder, and says why it cannot be written, if it cannot.
+func (j *Journal) Probe() (string, error) { return j.dir, j.tryWrite("probe", nil) }
+
 func (j *Journal) read(name string) ([]byte, error) {
 	if j.dir == "" {
 		return nil, fs.ErrNotExist

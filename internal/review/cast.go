@@ -16,124 +16,180 @@ import (
 	"inquest/internal/setup/persona"
 )
 
-// None is the model that runs only the checks that need no model.
-const None = "none"
+// Names that stand in place of a model's.
+const (
+	None = "none" // only the checks that need no model
+	Auto = "auto" // as the verifier: a model of another family that is set up
+)
 
 const (
 	hostWindow      = 200_000
 	tokensPerDollar = 300_000 // makes a like limit in tokens where a price is unknown
 )
 
-// cast is the models of one run, and their agents.
+// player is one model in one run.
+type player struct {
+	backend.Model
+	agent agent.Agent // with the journal and masking around it
+	bare  agent.Agent
+}
+
+// cast is the models of one run.
 type cast struct {
-	run           string
-	name, billing string                   // of the reviewers' model
-	models        map[string]backend.Model // by the name that the user gave
-	agents        map[string]agent.Agent   // likewise
-	reviewer      agent.Agent              // nil without a model
-	verifier      agent.Agent
-	window        int // the smallest
-	limits        budget.Limits
-	ledger        *budget.Ledger
-	exchange      *host.Exchange
-	host          *host.Agent
+	review *Review
+	env    backend.Env
+	run    string
+
+	name     string  // of the reviewers' model; "" if there is none
+	lead     *player // the reviewers' model; nil for None too
+	verifier *player // nil unless the user chose one
+	debaters []*player
+	players  []*player // all of them, once each
+	byName   map[string]*player
+	failures map[string]error // of the models that could not be opened
+	absent   []string         // the debaters that were named and could not be opened
+	notices  []string
+
+	limits   budget.Limits
+	ledger   *budget.Ledger
+	exchange *host.Exchange
+	host     *host.Agent
 }
 
 func (r *Review) newCast(ctx context.Context) (*cast, error) {
-	c := &cast{models: map[string]backend.Model{}, agents: map[string]agent.Agent{}, window: cmp.Or(r.Settings.ContextWindow, hostWindow)}
+	c := &cast{
+		review: r, env: backend.Env{Getenv: r.world.Getenv, Commands: r.Settings.Commands},
+		name: r.Settings.Model, byName: map[string]*player{}, failures: map[string]error{},
+	}
 	if stand := r.world.Stand; stand != nil {
-		c.name, c.reviewer, c.verifier, c.ledger, c.run = stand.Name(), stand, stand, budget.New(c.limits), r.name(stand.Name())
+		c.name, c.lead = stand.Name(), &player{Model: backend.Model{Name: stand.Name(), Window: hostWindow}, agent: stand}
+		c.run, c.ledger = r.name(c.name), budget.New(c.limits)
 		return c, nil
 	}
-	env, model := backend.Env{Getenv: r.world.Getenv, Commands: r.Settings.Commands}, r.Settings.Model
-	if model == "" {
-		model = env.Find(ctx, func(string) bool { return true })
+	if c.name == "" && len(r.Change.Reviewable()) > 0 {
+		c.name = c.env.Find(ctx, func(string) bool { return true })
 	}
-	c.name, c.run = model, cmp.Or(r.Request.Resume, r.name(model))
-	for _, name := range r.modelsNamed(model) {
-		if err := c.open(ctx, r, env, name); err != nil {
+	c.run = cmp.Or(r.Request.Resume, r.name(c.name))
+	if c.name != "" && !strings.EqualFold(c.name, None) {
+		if err := c.engage(ctx); err != nil {
 			return nil, err
 		}
 	}
-	c.limits = r.limits(c.models)
+	c.limits = r.limits(c.players)
 	c.ledger = budget.New(c.limits)
-	for name, m := range c.models {
-		c.agents[name] = c.start(r, m)
-	}
-	if c.reviewer, c.verifier = c.agents[model], c.agents[cmp.Or(r.Settings.Verifier, model)]; c.reviewer != nil {
-		c.name, c.billing = c.models[model].Name, c.models[model].Billing
+	for _, p := range c.players {
+		c.start(p)
 	}
 	return c, nil
 }
 
-// modelsNamed lists the reviewers' model, the verifiers', and any that the user's personas name.
-func (r *Review) modelsNamed(model string) []string {
-	if model == "" || strings.EqualFold(model, None) {
-		return nil
+// engage opens every model that the run may need. Code goes to no second vendor unless the user asked for one.
+func (c *cast) engage(ctx context.Context) (err error) {
+	r := c.review
+	if c.lead, err = c.open(ctx, c.name); err != nil {
+		return err
 	}
-	names := []string{model}
-	if r.Request.Mode != finding.Quick {
-		names = append(names, cmp.Or(r.Settings.Verifier, model))
-		for _, p := range r.Personas.Enabled() {
-			names = append(names, cmp.Or(p.Model, model))
+	c.name = c.lead.Name
+	if err := c.engageDebaters(ctx); err != nil || r.Request.Mode == finding.Quick {
+		return err
+	}
+	for _, p := range r.Personas.Sorted() {
+		if p.Model != "" {
+			_, _ = c.open(ctx, p.Model) // a failure matters only if the persona is seated
 		}
 	}
-	return names
+	name := r.Settings.Verifier
+	if strings.EqualFold(name, Auto) {
+		if name = c.env.Find(ctx, func(other string) bool { return backend.Family(other) != backend.Family(c.name) }); name == "" {
+			c.notices = append(c.notices, "No model of another family is set up, so "+c.name+" verifies.")
+		}
+	}
+	if name != "" {
+		c.verifier, err = c.open(ctx, name)
+	}
+	return err
 }
 
-func (c *cast) open(ctx context.Context, r *Review, env backend.Env, name string) (err error) {
-	m, opened := c.models[name]
-	switch {
-	case opened:
-		return nil
-	case strings.EqualFold(name, None):
-		return errors.New("only --model can be none; for a review without verifiers, use --quick")
-	case strings.EqualFold(name, host.Name):
-		if c.exchange, err = r.exchange(ctx, c.run); err != nil {
-			return err
-		}
-		c.host = c.exchange.Agent(r.Change, r.redactor.String)
-		m = backend.Model{Name: host.Name, Window: hostWindow, Start: func(backend.Job) agent.Agent { return c.host }}
-	default:
-		if m, err = env.Open(ctx, name); err != nil {
-			return err
-		}
+func (c *cast) open(ctx context.Context, name string) (*player, error) {
+	if c.byName[name] != nil || c.failures[name] != nil {
+		return c.byName[name], c.failures[name]
 	}
-	if own, ok := r.Settings.Prices[strings.ToLower(m.Name)]; ok {
-		m.Price = &llm.Price{Input: own.Input, Output: own.Output, CacheRead: own.CacheRead, CacheWrite: own.CacheWrite}
+	model, err := c.describe(ctx, name)
+	if err != nil {
+		c.failures[name] = err
+		return nil, err
 	}
-	m.Window = cmp.Or(r.Settings.ContextWindow, m.Window)
-	c.models[name], c.window = m, min(c.window, m.Window)
-	return nil
+	if c.byName[model.Name] == nil {
+		settings := c.review.Settings
+		if own, ok := settings.Prices[strings.ToLower(model.Name)]; ok {
+			model.Price = &llm.Price{Input: own.Input, Output: own.Output, CacheRead: own.CacheRead, CacheWrite: own.CacheWrite}
+		}
+		model.Window = cmp.Or(settings.ContextWindow, model.Window)
+		c.byName[model.Name] = &player{Model: model}
+		c.players = append(c.players, c.byName[model.Name])
+	}
+	c.byName[name] = c.byName[model.Name]
+	return c.byName[name], nil
+}
+
+func (c *cast) describe(ctx context.Context, name string) (_ backend.Model, err error) {
+	switch r := c.review; strings.ToLower(name) {
+	case None:
+		return backend.Model{}, errors.New("only --model can be none; for a review without verifiers, use --quick")
+	case host.Name:
+		if c.host == nil {
+			if c.exchange, err = r.exchange(ctx, c.run); err != nil {
+				return backend.Model{}, err
+			}
+			c.host = c.exchange.Agent(r.Change, r.redactor.String)
+		}
+		return backend.Model{Name: host.Name, Window: hostWindow, Start: func(backend.Job) agent.Agent { return c.host }}, nil
+	}
+	return c.env.Open(ctx, name)
 }
 
 // start makes a model's agent. The journal and the masking wrap every kind of agent here, once.
-func (c *cast) start(r *Review, m backend.Model) agent.Agent {
-	a := m.Start(backend.Job{Change: r.Change, Ledger: c.ledger, ReviewShare: r.reviewShare(), Window: m.Window, Price: m.Price})
-	if closer, ok := a.(io.Closer); ok {
+func (c *cast) start(p *player) {
+	r := c.review
+	p.bare = p.Start(backend.Job{Change: r.Change, Ledger: c.ledger, ReviewShare: r.reviewShare(), Window: p.Window, Price: p.Price})
+	if closer, ok := p.bare.(io.Closer); ok {
 		r.closers = append(r.closers, closer)
 	}
-	if m.Parallel > 0 && r.Settings.Concurrency == 0 {
-		a = agent.Limited(a, m.Parallel)
+	p.agent = p.bare
+	if p.Parallel > 0 && r.Settings.Concurrency == 0 {
+		p.agent = agent.Limited(p.agent, p.Parallel)
 	}
-	return r.journal.Wrap(agent.Masked(a, r.redactor.String), r.Request.Fresh)
+	p.agent = r.journal.Wrap(agent.Masked(p.agent, r.redactor.String), r.Request.Fresh)
 }
 
-func (c *cast) playing(p persona.Persona) agent.Agent {
-	if own := c.agents[p.Model]; own != nil {
-		return own
+// playing gives the agent for a persona. It is nil if there is no model.
+func (c *cast) playing(p persona.Persona) (agent.Agent, error) {
+	if own := cmp.Or(c.byName[p.Model], c.lead); own != nil {
+		return own.agent, c.failures[p.Model]
 	}
-	return c.reviewer
+	return nil, nil
 }
 
-// price gives the price of the model with this real name.
-func (c *cast) price(name string) *llm.Price {
-	for _, m := range c.models {
-		if m.Name == name {
-			return m.Price
+// window is the smallest of the models' windows, since they share one briefing.
+func (c *cast) window() int {
+	window := cmp.Or(c.review.Settings.ContextWindow, hostWindow)
+	for _, p := range c.players {
+		window = min(window, p.Window)
+	}
+	return window
+}
+
+// afterwards gives what the agents have to tell the user, such as that another model answered.
+func (c *cast) afterwards() []string {
+	var notices []string
+	for _, p := range c.players {
+		if teller, ok := p.bare.(interface{ Notices() []string }); ok {
+			for _, notice := range teller.Notices() {
+				notices = append(notices, c.review.redactor.String(notice))
+			}
 		}
 	}
-	return nil
+	return notices
 }
 
 // reviewShare is the part of each budget that reviewers may use.
@@ -144,13 +200,13 @@ func (r *Review) reviewShare() float64 {
 	return budget.ReviewShare
 }
 
-func (r *Review) limits(models map[string]backend.Model) budget.Limits {
+func (r *Review) limits(players []*player) budget.Limits {
 	limits := budget.Limits{Cost: cmp.Or(r.Settings.MaxCost, 10), Tokens: r.Settings.MaxTokens}
 	if r.Request.Mode == finding.Ultra {
 		limits.Cost = cmp.Or(r.Settings.MaxCost, 30)
 	}
-	for _, m := range models {
-		if m.Price == nil {
+	for _, p := range players {
+		if p.Price == nil {
 			limits.Tokens = cmp.Or(limits.Tokens, max(1, int(min(limits.Cost, 1e6)*tokensPerDollar)))
 		}
 	}

@@ -24,12 +24,14 @@ func (r *run) conclude(ctx context.Context) {
 	}
 	r.inheritIDs()
 	result.Decide()
+	result.SortDebate()
+	result.Notices = append(result.Notices, r.cast.afterwards()...)
 
 	result.Created, result.Usage = time.Now().Truncate(time.Second), r.cast.ledger.Usage()
 	result.Usage.Reused, result.Usage.Seconds = journal.Reused(), time.Since(r.began).Round(time.Millisecond).Seconds()
 	if r.cast.host != nil {
 		// The agent's own plan pays, and its answers reach the last round through the journal.
-		result.Usage.Cost, result.Usage.Reused = nil, 0
+		result.Usage.Cost, result.Usage.Saved, result.Usage.Reused = nil, nil, 0
 	}
 	folder := ""
 	for _, task := range r.failed {

@@ -1,6 +1,8 @@
 package review
 
 import (
+	"cmp"
+
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
 	"inquest/internal/model/agent/loop"
@@ -45,7 +47,10 @@ func (p *Plan) Estimate() Estimate {
 				first.CacheRead, first.CacheWrite = prefix, 0
 			}
 			cached[a.Name()] = true
-			price := p.cast.price(a.Name())
+			var price *llm.Price
+			if player := p.cast.byName[a.Name()]; player != nil {
+				price = player.Price
+			}
 			if always {
 				e.Low.add(first, price)
 			}
@@ -58,7 +63,7 @@ func (p *Plan) Estimate() Estimate {
 			add(seat.Agent, llm.Tokens(len(seat.Task(part.Brief, "").Body)), true)
 		}
 		for range p.verifierSlots(part) {
-			add(p.cast.verifier, verifyPrompt, false)
+			add(cmp.Or(p.cast.verifier, p.cast.lead).agent, verifyPrompt, false)
 		}
 	}
 	return e

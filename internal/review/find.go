@@ -16,8 +16,9 @@ import (
 
 // NoModel and ModelNone are the gaps of a review that ran only the checks that need no model.
 const (
-	NoModel = "no model is set up, so only the checks that need none ran. Set ANTHROPIC_API_KEY; or set INQUEST_BASE_URL and " +
-		"use --model compat:NAME; or have a coding agent run inquest with --model host"
+	NoModel = "no model is set up, so only the checks that need none ran. The shortest ways to get one: log in to claude or codex; " +
+		"set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY; install Ollama; or have a coding agent run inquest with --model host. " +
+		"`inquest doctor` says more"
 	ModelNone = "--model none runs only the checks that need no model"
 )
 
@@ -40,6 +41,9 @@ func (r *run) find(ctx context.Context) (raised []finding.Finding) {
 			r.result.AddGap("review", map[bool]string{true: NoModel, false: ModelNone}[r.Model == ""])
 		}
 		return nil
+	}
+	for _, name := range r.cast.absent {
+		r.result.AddGap("debater "+name, r.cast.failures[name].Error())
 	}
 	var sittings []sitting
 	for i, part := range r.parts {

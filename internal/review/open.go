@@ -26,6 +26,7 @@ type Request struct {
 	Target    target.Spec
 	Mode      finding.Mode
 	Personas  []string       // chosen by hand
+	Debate    []string       // other models that get the briefing too
 	Flags     []config.Field // these override every other setting
 	Fresh     bool           // ignore the journal
 	NoSave    bool
@@ -135,6 +136,9 @@ func (r *Review) withRemedy(err error) error {
 	return fmt.Errorf("%w; in a partial clone, run `git diff` on the same commits once to fetch what is missing", err)
 }
 
+// Notices are what the user should know of how the change and its settings were read.
+func (r *Review) Notices() []string { return slices.Concat(r.Change.Notices, r.notices) }
+
 // Close removes everything temporary.
 func (r *Review) Close() (err error) {
 	for _, closer := range r.closers {
@@ -153,4 +157,15 @@ func (r *Review) Close() (err error) {
 func (r *Review) Remember(result *finding.Result) {
 	r.journal.Save(r.repo.Root, result)
 	r.journal.Prune(journal.MaxBytes)
+}
+
+// OpenHere is Open for a command that wants the settings and personas in force, whatever state the branch is in.
+// unsure says why the branch's own change could not be read, in which case the change is the uncommitted one.
+func OpenHere(ctx context.Context, world World) (r *Review, unsure, err error) {
+	r, err = Open(ctx, world, Request{Mode: finding.Panel})
+	if errors.Is(err, target.ErrNoBase) || errors.Is(err, git.ErrMissing) {
+		unsure = err
+		r, err = Open(ctx, world, Request{Mode: finding.Panel, Target: target.Spec{Scope: target.Uncommitted}})
+	}
+	return r, unsure, err
 }

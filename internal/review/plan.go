@@ -18,7 +18,6 @@ import (
 type Plan struct {
 	Run     string
 	Model   string // "" if there is none
-	Billing string
 	Notices []string
 
 	review *Review
@@ -39,15 +38,15 @@ func (r *Review) Plan(ctx context.Context) (*Plan, error) {
 	if p.cast, err = r.newCast(ctx); err != nil {
 		return nil, err
 	}
-	p.Run, p.Model, p.Billing = p.cast.run, p.cast.name, p.cast.billing
+	p.Run, p.Model = p.cast.run, p.cast.name
 	if _, err := r.Panel(nil); err != nil { // refuse a wrong --persona even if there is nothing to review
 		return nil, err
 	}
-	briefed, notices, err := briefing.Write(r.Change, p.cast.window)
+	briefed, notices, err := briefing.Write(r.Change, p.cast.window())
 	if err != nil {
 		return nil, err
 	}
-	p.Notices = slices.Concat(r.Change.Notices, r.notices, notices)
+	p.Notices = slices.Concat(r.Notices(), p.cast.notices, notices)
 	for _, b := range briefed {
 		seats, err := p.seat(b.Files)
 		if err != nil {
@@ -64,7 +63,7 @@ func (r *Review) name(model string) string {
 	for _, file := range r.Change.Reviewable() {
 		facts = append(facts, file.Path())
 	}
-	return text.Digest(append(facts, r.Request.Personas...)...)[:8]
+	return text.Digest(slices.Concat(facts, r.Request.Personas, r.Request.Debate)...)[:8]
 }
 
 // Panel chooses the personas for some files. This, and whether verifiers run, is all that tells the modes apart.
@@ -102,7 +101,11 @@ func (p *Plan) seat(files []change.File) ([]panel.Seat, error) {
 	var seats []panel.Seat
 	for _, pass := range passes {
 		for _, choice := range choices {
-			seats = append(seats, panel.Seat{Choice: choice, Pass: pass, Agent: p.cast.playing(choice.Persona)})
+			player, err := p.cast.playing(choice.Persona)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", choice.Origin, err)
+			}
+			seats = append(seats, panel.Seat{Choice: choice, Pass: pass, Agent: player})
 		}
 	}
 	switch limit := p.review.Settings.MaxTasks; {
@@ -112,17 +115,20 @@ func (p *Plan) seat(files []change.File) ([]panel.Seat, error) {
 		return nil, fmt.Errorf("%s and a verifier do not fit in %s; raise --max-tasks, or choose fewer with --persona",
 			text.Count(len(seats), "reviewer"), text.Count(limit, "task"))
 	}
+	for _, debater := range p.cast.debaters { // on top of the limit, so that a debate takes no verifier away
+		seats = append(seats, panel.Debater(p.review.Personas.Enabled(), debater.agent))
+	}
 	return seats, nil
 }
 
 func (p *Plan) verifies() bool { return p.review.Request.Mode != finding.Quick }
 
 // Asks reports whether running the plan would put anything to a model.
-func (p *Plan) Asks() bool { return p.cast.reviewer != nil && len(p.parts) > 0 }
+func (p *Plan) Asks() bool { return p.cast.lead != nil && len(p.parts) > 0 }
 
-// Hosted reports whether the host agent is the reviewers' model.
+// Hosted reports whether the host agent is the only model.
 func (p *Plan) Hosted() bool {
-	return p.cast.host != nil && p.cast.reviewer.Name() == p.cast.host.Name()
+	return p.cast.host != nil && len(p.cast.players) == 1
 }
 
 // Outline is the result as it stands before any work: its target, files and reviewers.
@@ -150,10 +156,30 @@ func (p *Plan) Outline() *finding.Result {
 	return result
 }
 
-// Verifier names the verifiers' model. It is "" if none will run.
-func (p *Plan) Verifier() string {
-	if !p.verifies() || p.cast.verifier == nil {
-		return ""
+// Role is a model that the plan would send code to.
+type Role struct {
+	Role    string `json:"role"` // model, verifier, debater or persona
+	Model   string `json:"model"`
+	Billing string `json:"billing"`
+}
+
+// Roles lists every model that the plan would send code to, once each.
+func (p *Plan) Roles() []Role {
+	var roles []Role
+	add := func(role string, x *player) {
+		if x != nil && !slices.ContainsFunc(roles, func(r Role) bool { return r.Model == x.Name }) {
+			roles = append(roles, Role{role, x.Name, x.Billing})
+		}
 	}
-	return p.cast.verifier.Name()
+	add("model", p.cast.lead)
+	add("verifier", p.cast.verifier)
+	for _, debater := range p.cast.debaters {
+		add("debater", debater)
+	}
+	for _, part := range p.parts {
+		for _, seat := range part.seats {
+			add("persona", p.cast.byName[seat.Model])
+		}
+	}
+	return roles
 }

@@ -13,9 +13,10 @@ import (
 // hearing is one verifier's work.
 type hearing struct {
 	verify.Batch
-	task    agent.Task
-	rulings []verify.Ruling
-	err     error
+	verifier *player
+	task     agent.Task
+	rulings  []verify.Ruling
+	err      error
 }
 
 func (h hearing) label() string {
@@ -29,7 +30,22 @@ func (p *Plan) verifierSlots(part part) int {
 	if !p.verifies() {
 		return 0
 	}
-	return p.review.Settings.MaxTasks - len(part.seats)
+	return p.review.Settings.MaxTasks - len(part.seats) + len(p.cast.debaters)
+}
+
+// assign deals a part's findings out to verifiers. Each model gets slots in proportion to its findings, and at least one.
+func (r *run) assign(part part, own, all []finding.Finding) []hearing {
+	var hearings []hearing
+	for slots := r.verifierSlots(part); len(own) > 0; {
+		verifier := r.challenger(own[0])
+		theirs := slices.DeleteFunc(slices.Clone(own), func(f finding.Finding) bool { return r.challenger(f) != verifier })
+		batches := verify.Assign(theirs, max(1, slots*len(theirs)/len(own)))
+		for _, batch := range batches {
+			hearings = append(hearings, hearing{Batch: batch, verifier: verifier, task: batch.Task(part.Brief, all)})
+		}
+		own, slots = slices.DeleteFunc(own, func(f finding.Finding) bool { return r.challenger(f) == verifier }), slots-len(batches)
+	}
+	return hearings
 }
 
 // verify has each finding challenged, with the brief of the part that raised it, and gives those that survive.
@@ -39,15 +55,11 @@ func (r *run) verify(ctx context.Context, findings []finding.Finding) []finding.
 	}
 	var hearings []hearing
 	for i, part := range r.parts {
-		own := slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return r.partOf[f.ID] != i })
-		for _, batch := range verify.Assign(own, r.verifierSlots(part)) {
-			hearings = append(hearings, hearing{Batch: batch, task: batch.Task(part.Brief, findings)})
-		}
+		hearings = append(hearings, r.assign(part, slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return r.partOf[f.ID] != i }), findings)...)
 	}
-	verifier := r.recording(r.cast.verifier)
 	r.parallel(ctx, Event{Stage: agent.Verify, Total: len(hearings), Findings: findings}, 1, func(ctx context.Context, i int) func() Event {
 		h := &hearings[i]
-		h.rulings, h.err = h.Ask(ctx, verifier, h.task, r.review.Change)
+		h.rulings, h.err = h.Ask(ctx, r.recording(h.verifier.agent), h.task, r.review.Change)
 		return func() Event {
 			event := Event{Label: h.label(), Err: h.err}
 			for _, ruling := range h.rulings {

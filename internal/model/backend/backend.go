@@ -65,16 +65,23 @@ type vendor struct {
 // vendors are in the order in which a model is found: a logged-in agent, an API key, a local server.
 func vendors() []vendor { return slices.Concat(agents(), apis()) }
 
+// Vendors lists what may stand before the colon in a model's name.
+func Vendors() []string {
+	var names []string
+	for _, v := range vendors() {
+		names = append(names, v.name)
+	}
+	return names
+}
+
 // ErrUnknown means that a name is no vendor's.
 var ErrUnknown = errors.New("is not a model")
 
 // Open prepares the named model. It sends no code and spends nothing.
 func (e Env) Open(ctx context.Context, name string) (Model, error) {
 	prefix, id, _ := strings.Cut(name, ":")
-	var known []string
 	for _, v := range vendors() {
 		if !strings.EqualFold(v.name, prefix) {
-			known = append(known, v.name)
 			continue
 		}
 		model, err := v.open(ctx, e, strings.TrimSpace(id))
@@ -83,7 +90,7 @@ func (e Env) Open(ctx context.Context, name string) (Model, error) {
 		}
 		return model, nil
 	}
-	return Model{}, fmt.Errorf("%q %w; use host, none, or VENDOR:MODEL with one of %s", name, ErrUnknown, strings.Join(known, ", "))
+	return Model{}, fmt.Errorf("%q %w; use host, none, or VENDOR:MODEL with one of %s", name, ErrUnknown, strings.Join(Vendors(), ", "))
 }
 
 // Survey looks at every vendor.

@@ -41,6 +41,7 @@ type Ledger struct {
 	held     amount // for requests in flight
 	inFlight int
 	usage    finding.Usage
+	saved    float64
 	unpriced bool
 }
 
@@ -75,7 +76,9 @@ func (l *Ledger) Reserve(expected finding.Tokens, price *llm.Price, share float6
 		l.inFlight--
 		l.usage.Requests++
 		l.usage.Tokens = l.usage.Plus(used)
-		l.unpriced = l.unpriced || price == nil
+		if l.unpriced = l.unpriced || price == nil; price != nil {
+			l.saved += price.Of(finding.Tokens{Input: used.Prompt(), Output: used.Output}) - price.Of(used)
+		}
 		l.spent = l.spent.plus(measure(used, price))
 		l.settled.Broadcast()
 	}, nil
@@ -97,7 +100,7 @@ func (l *Ledger) Usage() finding.Usage {
 	defer l.mu.Unlock()
 	usage := l.usage
 	if !l.unpriced {
-		usage.Cost = new(math.Round(l.spent.cost*1e6) / 1e6)
+		usage.Cost, usage.Saved = new(math.Round(l.spent.cost*1e6)/1e6), new(math.Round(l.saved*1e6)/1e6)
 	}
 	return usage
 }

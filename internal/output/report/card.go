@@ -33,8 +33,15 @@ func (p *page) card(f finding.Finding) {
 	case p.result.Mode != finding.Quick:
 		p.field("Unverified", f.Verification.Reason)
 	}
-	if p.result.Mode != finding.Quick {
-		p.WriteString(p.Hang(p.label("Raised by"), strings.Join(f.Personas(), ", "), p.Faint))
+	raisers := strings.Join(f.Personas(), ", ")
+	if len(models(p.result)) > 1 {
+		raisers += " (" + strings.Join(f.Models(), ", ") + ")"
+		if f.Status == finding.Confirmed {
+			raisers += "; verified by " + f.Verification.Model
+		}
+	}
+	if len(p.result.Reviewers) > 1 || p.result.Mode != finding.Quick {
+		p.WriteString(p.Hang(p.label("Raised by"), raisers, p.Faint))
 	}
 	for _, title := range f.OtherTitles() {
 		if p.all {

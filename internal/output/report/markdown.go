@@ -138,23 +138,27 @@ func (d *document) finding(f finding.Finding) {
 
 func (d *document) closing() {
 	r := d.result
-	agreed := where(r.Findings, func(f finding.Finding) bool { return len(f.Personas()) > 1 })
-	d.list("Agreements", describe(agreed, func(f finding.Finding) string {
-		return oneLine(f) + ": raised independently by " + prose(strings.Join(f.Personas(), ", "))
-	}))
 	rejection := func(x finding.Rejected) string {
 		return fmt.Sprintf("%s\n  - Raised by %s: %s\n  - Rejected as %s: %s",
 			oneLine(x.Finding), prose(strings.Join(x.Personas(), ", ")), prose(x.RootCause), x.Outcome, prose(sentence(x.Why)))
 	}
-	d.list("Disputes", describe(where(r.Rejected, func(x finding.Rejected) bool { return x.Outcome == finding.Refuted }), rejection))
-	d.list("Other rejected claims", describe(where(r.Rejected, func(x finding.Rejected) bool { return x.Outcome != finding.Refuted }), rejection))
+	disputed := func(x finding.Rejected) bool { return slices.Contains(r.Debate.Disputes, x.ID) }
+	if d.debate(); r.Debate == nil { // among personas, a verifier is the other side
+		agreed := where(r.Findings, func(f finding.Finding) bool { return len(f.Personas()) > 1 })
+		d.list("Agreements", describe(agreed, func(f finding.Finding) string {
+			return oneLine(f) + ": raised independently by " + prose(strings.Join(f.Personas(), ", "))
+		}))
+		disputed = func(x finding.Rejected) bool { return x.Outcome == finding.Refuted }
+		d.list("Disputes", describe(where(r.Rejected, disputed), rejection))
+	}
+	d.list("Other rejected claims", describe(where(r.Rejected, func(x finding.Rejected) bool { return !disputed(x) }), rejection))
 	gaps := describe(r.Gaps, func(g finding.Gap) string { return prose(strings.Join(g.Tasks, ", ") + ": " + g.Reason) })
 	if len(gaps) == 0 {
 		gaps = []string{"None."}
 	}
 	d.list("Verification gaps", gaps)
 	d.list("Notes", describe(r.Notices, prose))
-	fmt.Fprintf(d, "## Cost\n\n%s\n\n", prose(strings.TrimPrefix(models(r)+" · "+cmp.Or(Spent(r.Usage), "no API request"), " · ")))
+	fmt.Fprintf(d, "## Cost\n\n%s\n\n", prose(strings.TrimPrefix(strings.Join(models(r), ", ")+" · "+cmp.Or(Spent(r.Usage), "no API request"), " · ")))
 }
 
 // list writes items under a heading, which may be empty. It writes nothing for no items.
@@ -172,8 +176,8 @@ func oneLine(f finding.Finding) string {
 	return fmt.Sprintf("**%s** %s (%s, `%s`)", f.Severity, prose(f.Title), literal(f.Where()), f.ID)
 }
 
-func describe[T any](items []T, one func(T) string) []string {
-	var all []string
+func describe[T, D any](items []T, one func(T) D) []D {
+	var all []D
 	for _, item := range items {
 		all = append(all, one(item))
 	}

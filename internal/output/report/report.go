@@ -119,6 +119,9 @@ func Spent(u finding.Usage) string {
 		if u.Cost != nil {
 			cost = style.Dollars(*u.Cost)
 		}
+		if u.Saved != nil && *u.Saved >= 0.01 {
+			cost += " (the cache saved " + style.Dollars(*u.Saved) + ")"
+		}
 		facts = append(facts, cost, text.Count(u.Requests, "request"))
 	}
 	if u.Prompt() > 0 {
@@ -135,13 +138,16 @@ func Spent(u finding.Usage) string {
 }
 
 // models lists the models that reviewed or verified.
-func models(r *finding.Result) string {
-	var names []string
-	for _, reviewer := range r.Reviewers {
-		names = append(names, reviewer.Model)
+func models(r *finding.Result) []string {
+	names := describe(r.Reviewers, func(x finding.Reviewer) string { return x.Model })
+	for _, f := range r.All() {
+		// A check has no reviewer's seat, and is no model.
+		if by := f.Verification.Model; by != "" && slices.Contains(names, f.RaisedBy[0].Model) {
+			names = append(names, by)
+		}
 	}
 	slices.Sort(names)
-	return text.Line(strings.Join(slices.Compact(names), ", "))
+	return slices.Compact(names)
 }
 
 // sentence ends a reason with a full stop and begins it with a capital.

@@ -37,6 +37,7 @@ func terminal(r *finding.Result, options Options) string {
 		p.WriteString("\n" + p.Hang("", r.Summary, nil))
 	}
 	p.body(options.GroupBy)
+	p.debate()
 	p.apart()
 	p.coverage()
 	p.verdict()
@@ -180,7 +181,7 @@ func (p *page) verdict() {
 	if len(r.Rejected) > 0 && !p.all {
 		p.WriteString(p.Hang("", text.Count(len(r.Rejected), "claim")+" did not survive; `inquest show --all` says why.", p.Faint))
 	}
-	footer := where([]string{"run " + r.Run, models(r), Spent(r.Usage)}, func(fact string) bool { return fact != "" && fact != "run " })
+	footer := where([]string{"run " + r.Run, strings.Join(models(r), ", "), Spent(r.Usage)}, func(fact string) bool { return fact != "" && fact != "run " })
 	if len(footer) > 0 {
 		p.WriteString(p.Hang("", strings.Join(footer, " · "), p.Faint))
 	}

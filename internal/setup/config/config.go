@@ -74,12 +74,15 @@ func Home(getenv func(string) string) string {
 	return getenv("INQUEST_HOME")
 }
 
+// UserFile is the settings file in home.
+func UserFile(home string) string { return filepath.Join(home, "config.yaml") }
+
 // User reads the settings file in home, if there is one.
 func User(home string) ([]Field, error) {
 	if home == "" {
 		return nil, nil
 	}
-	name := filepath.Join(home, "config.yaml")
+	name := UserFile(home)
 	data, err := os.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

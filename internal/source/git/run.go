@@ -124,3 +124,13 @@ func (r runner) records(ctx context.Context, input string, args ...string) ([]st
 	}
 	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), nil
 }
+
+// Version says which git is installed.
+func Version(ctx context.Context, getenv func(string) string) (string, error) {
+	out, err := newRunner("", getenv).line(ctx, "version")
+	var major, minor int
+	if _, scanErr := fmt.Sscanf(out, "git version %d.%d", &major, &minor); err == nil && (scanErr != nil || major*1000+minor < 2032) {
+		err = fmt.Errorf("%s is too old; install git 2.32 or later", out)
+	}
+	return strings.TrimPrefix(out, "git version "), err
+}

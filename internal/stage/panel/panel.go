@@ -11,6 +11,7 @@ import (
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
 	"inquest/internal/setup/persona"
+	"inquest/internal/text"
 )
 
 var (
@@ -20,6 +21,8 @@ var (
 	secondPass string
 	//go:embed quick.md
 	quickTask string
+	//go:embed debate.md
+	debateTask string
 )
 
 // Seat is one reviewer: a persona, on one pass, played by one model.
@@ -31,6 +34,20 @@ type Seat struct {
 
 // Generalist is the one reviewer of a quick review, who has a line for each lens. With whole, it gets all of each.
 func Generalist(lenses []persona.Persona, whole bool) persona.Choice {
+	return withLenses(generalist, quickTask, "one pass with every lens", lenses, whole)
+}
+
+// Debater seats another model, to review by itself beside the panel.
+func Debater(lenses []persona.Persona, model agent.Agent) Seat {
+	return Seat{Choice: withLenses(debater, debateTask, "asked for with --debate", lenses, false), Agent: model}
+}
+
+const (
+	generalist = "generalist"
+	debater    = "debater"
+)
+
+func withLenses(name, task, why string, lenses []persona.Persona, whole bool) persona.Choice {
 	var list strings.Builder
 	for _, p := range lenses {
 		fmt.Fprintf(&list, "- %s: %s\n", p.Category, p.Description)
@@ -40,15 +57,19 @@ func Generalist(lenses []persona.Persona, whole bool) persona.Choice {
 			fmt.Fprintf(&list, "\n## %s\n\n%s\n", p.Category, p.Lens)
 		}
 	}
-	lens := strings.Replace(quickTask, "{{lenses}}", strings.TrimSpace(list.String()), 1)
-	return persona.Choice{Persona: persona.Persona{Name: generalist, Category: "correctness", Lens: lens}, Why: "one pass with every lens"}
+	lens := strings.Replace(task, "{{lenses}}", strings.TrimSpace(list.String()), 1)
+	return persona.Choice{Persona: persona.Persona{Name: name, Category: "correctness", Lens: lens}, Why: why}
 }
 
-const generalist = "generalist"
+// general reports whether the seat has every lens, and so no persona file.
+func (s Seat) general() bool { return s.Origin == "" }
 
 // Label names the seat for people.
 func (s Seat) Label() string {
-	if s.Pass > 0 {
+	switch {
+	case s.general() && s.Name == debater:
+		return s.Agent.Name()
+	case s.Pass > 0:
 		return fmt.Sprintf("%s, pass %d", s.Name, s.Pass)
 	}
 	return s.Name
@@ -57,8 +78,10 @@ func (s Seat) Label() string {
 // Task is the seat's question about a brief. suffix tells one part of a change from another.
 func (s Seat) Task(brief agent.Brief, suffix string) agent.Task {
 	name, body := "review-"+s.Name, s.Lens
-	if s.Name != generalist {
+	if !s.general() {
 		body = strings.NewReplacer("{{name}}", s.Name, "{{lens}}", s.Lens).Replace(lensTask)
+	} else if s.Name == debater {
+		name += "-" + text.Slug(s.Agent.Name())
 	}
 	if s.Pass > 0 {
 		name += fmt.Sprintf("-%d", s.Pass)
