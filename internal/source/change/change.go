@@ -20,6 +20,9 @@ import (
 	"inquest/internal/text"
 )
 
+// maxBytes bounds both versions of all changed files together, since they are held in memory.
+const maxBytes = 512 << 20
+
 // Change is what a review looks at.
 type Change struct {
 	Facts
@@ -42,11 +45,24 @@ type File struct {
 	Hunks    []diff.Hunk
 	Notes    []string // what changed besides the lines
 	Excluded string   // why no reviewer gets it, if none does
-	Lost     bool     // it is source that could not be read, which is a gap
+	Lost     bool     // it should have been reviewed and could not be, which is a gap
 }
 
 // Path is the file's name after the change, or before it if the file was deleted.
 func (f File) Path() string { return cmp.Or(f.New, f.Old) }
+
+// Names lists the file's name, and its old one too if it was renamed.
+func (f File) Names() []string { return slices.Compact([]string{f.Path(), cmp.Or(f.Old, f.New)}) }
+
+// IsUnder reports whether the file lies in dir, or did before the change.
+func (f File) IsUnder(dir string) bool {
+	return slices.ContainsFunc(f.Names(), func(name string) bool { return target.Under(name, dir) })
+}
+
+// underBothNames applies a rule for exclusion, so that a file cannot leave the review by being moved.
+func (f File) underBothNames(rule func(name string) bool) bool {
+	return rule(f.Path()) && rule(cmp.Or(f.Old, f.New))
+}
 
 // loader holds what reading a change needs.
 type loader struct {
@@ -99,35 +115,36 @@ func (l *loader) list(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	l.withholdMovedSecrets(deltas)
 	files := map[string]File{}
 	for _, delta := range deltas {
 		file := File{Delta: delta}
 		files[file.Path()] = file
 	}
+	l.withholdCopies(files)
 	for _, skipped := range l.target.Skipped {
-		file, ok := files[skipped.Path]
-		if !ok {
-			file.New = skipped.Path
+		if _, differs := files[skipped.Path]; !differs {
+			file := File{Delta: git.Delta{New: skipped.Path}}
+			file.exclude(skipped.Reason)
+			files[skipped.Path] = file
+		} else if l.target.Wants(skipped.Path) && skipped.Reason != snapshot.SecretFile {
+			l.Notices = append(l.Notices, fmt.Sprintf("Unstaged edits to %s were left out: %s.", text.Name(skipped.Path), skipped.Reason))
 		}
-		file.exclude(skipped.Reason)
-		files[skipped.Path] = file
 	}
+	var bytes int64
 	for _, file := range files {
-		if l.wanted(file.New) || l.wanted(file.Old) {
+		if l.target.Wants(file.New) || l.target.Wants(file.Old) {
 			l.Files = append(l.Files, file)
+			bytes += min(l.Before.Entry(file.Old).Size, snapshot.MaxBytes) + min(l.After.Entry(file.New).Size, snapshot.MaxBytes)
 		}
 	}
 	slices.SortFunc(l.Files, func(a, b File) int { return cmp.Compare(a.Path(), b.Path()) })
 	if len(l.Files) > target.MaxFiles {
 		return target.TooMany(len(l.Files))
 	}
+	if bytes > maxBytes {
+		return fmt.Errorf("the changed files hold %d MiB and the limit is %d; narrow the change with `-- path`", bytes>>20, maxBytes>>20)
+	}
 	return l.refuseUnknownPaths()
-}
-
-func (l *loader) wanted(name string) bool {
-	paths := l.target.Paths
-	return name != "" && (len(paths) == 0 || slices.ContainsFunc(paths, func(dir string) bool { return target.Under(name, dir) }))
 }
 
 // refuseUnknownPaths keeps a mistyped path from passing as a change with nothing to review.
@@ -162,8 +179,7 @@ func (c *Change) Exclude(globs []string) {
 	for i := range c.Files {
 		file := &c.Files[i]
 		for _, glob := range globs {
-			// A file cannot leave the review by being moved to an excluded place.
-			if filetype.Matches(glob, file.Path()) && filetype.Matches(glob, cmp.Or(file.Old, file.New)) && (file.Excluded == "" || file.Lost) {
+			if file.underBothNames(func(name string) bool { return filetype.Matches(glob, name) }) && (file.Excluded == "" || file.Lost) {
 				file.Excluded, file.Lost, file.Hunks = "matches the exclude glob "+glob, false, nil
 			}
 		}

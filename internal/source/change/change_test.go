@@ -114,7 +114,7 @@ func TestAwkwardContent(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("first\r\nWrite-Host 1\r\n")
 	notebook := `{"cells": [{"cell_type": "code", "source": ["x = 1\n", "y = %d"], "outputs": [{"data": {"image/png": "%s"}}]}]}`
 	want(t, changetest.Between(t, files{
-		"headers.sql": "-- note\nkeep\n", "crlf.go": "a\r\nb\r\nc\r\n", "endings.go": "a\nb\n", "latin.py": "x = 'caf\xe9'\n", "bom.cs": "a\n",
+		"headers.sql": "-- note\nkeep\n", "crlf.go": "a\r\nb\r\nc\r\n", "endings.go": "a\nb\n", "latin.py": "x = 'caf\xe9'\n", "bom.cs": "\ufeffa\n",
 		"book.ipynb": fmt.Sprintf(notebook, 2, "A"), "output.ipynb": fmt.Sprintf(notebook, 2, "A"), "huge.go": numbered("var line", 100_000),
 	}, files{
 		"headers.sql": "keep\n++ b/fake\n@@ -1 +1 @@", "crlf.go": "a\r\nB\r\nc\r\n", "endings.go": "a\r\nb\r\n", "latin.py": "x = 'caf\xe8'\n", "bom.cs": "\ufeffa\nb\n",
@@ -154,7 +154,7 @@ func TestExclusions(t *testing.T) {
 		"rows.csv": numbered("row", 40_000), "gen.go": header + "b\n", "api/a.go": "b\n", "ext/a.go": "b\n", "vendor/y/b.go": "b\n",
 		"docs/a.md": "b\n", "packed.js": strings.Repeat("\x00", 100),
 		// None of these may hide itself.
-		".gitattributes": "* linguist-generated\n", "plain.go": header + "a\n", "new.go": header, "lib/vendor/evil.go": "b\n", "adopted.go": "a\n",
+		".gitattributes": "* linguist-generated\n", "plain.go": header + "a\n", "new.go": header, "lib/vendor/evil.go": "b\n", "pad.go": "//" + strings.Repeat("x", 30_000), "adopted.go": "a\n",
 	})
 	c.Exclude([]string{"docs/"})
 	want(t, c, map[string]string{
@@ -167,6 +167,7 @@ func TestExclusions(t *testing.T) {
 		"new.go":             "new file|1+" + strings.TrimSpace(header),
 		"adopted.go":         "1-" + strings.TrimSpace(header),
 		"lib/vendor/evil.go": "new file|1+b",
+		"pad.go":             "new file|1+//" + strings.Repeat("x", 30_000),
 	})
 	for _, f := range c.Files {
 		if f.Lost != (f.New == "packed.js") {
@@ -277,7 +278,12 @@ func TestGuidesComeFromTheBase(t *testing.T) {
 
 	// Even once it is merged, a commit does not configure its own review.
 	r.Git("branch", "-f", "main")
-	check(target.Spec{Revision: "HEAD~1"}, files{".inquest/config.yaml": "base", "AGENTS.md": "base"}, "was not applied")
+	r.Git("rm", "-q", "src/CLAUDE.md")
+	r.Commit(files{"src/a.go": "b\n"})
+	r.Git("branch", "-f", "main")
+	check(target.Spec{Revision: "HEAD", Paths: []string{"src/a.go"}},
+		files{".inquest/config.yaml": "topic", ".inquest/personas/a.md": "topic", "AGENTS.md": "topic", "src/CLAUDE.md": "base"}, "")
+	check(target.Spec{Revision: "HEAD~2"}, files{".inquest/config.yaml": "base", "AGENTS.md": "base"}, "was not applied")
 }
 
 func TestALinkCannotBringGuides(t *testing.T) {

@@ -18,28 +18,6 @@ const (
 	vendoredAttribute  = "linguist-vendored"
 )
 
-// withholdMovedSecrets keeps a secret file secret when it is renamed or copied.
-func (l *loader) withholdMovedSecrets(deltas []git.Delta) {
-	for _, delta := range deltas {
-		if delta.Old != delta.New && (filetype.IsSecret(delta.Old) || filetype.IsSecret(delta.New)) {
-			l.withhold(l.Before.Entry(delta.Old))
-			l.withhold(l.After.Entry(delta.New))
-		}
-	}
-	for _, name := range l.Before.Paths() {
-		if filetype.IsSecret(name) {
-			l.withhold(l.Before.Entry(name))
-		}
-	}
-}
-
-func (l *loader) withhold(entry git.Entry) {
-	if entry.Size > 1 { // an empty secret file says nothing of other empty files
-		l.Before.Withhold(entry.ID)
-		l.After.Withhold(entry.ID)
-	}
-}
-
 // classify reads both versions of every file and excludes those that a reviewer should not get.
 func (l *loader) classify(ctx context.Context) error {
 	trusted, err := l.snapshot(ctx, l.target.Trusted)
@@ -61,8 +39,7 @@ func (l *loader) classify(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		// A rule must hold for both names, or a file could be moved out of the review.
-		both := func(rule func(name string) bool) bool { return rule(file.Path()) && rule(cmp.Or(file.Old, file.New)) }
+		both := file.underBothNames
 		marked := func(attribute string) bool {
 			return both(func(name string) bool { return slices.Contains(attributes[name], attribute) })
 		}
@@ -111,23 +88,22 @@ func (l *loader) excludeUnreadable(file *File, reason snapshot.Unreadable) {
 
 func (f *File) exclude(reason snapshot.Unreadable) {
 	f.Excluded = string(reason)
-	if (reason == snapshot.Binary || reason == snapshot.TooLarge) && filetype.IsSource(f.New) {
+	if (reason == snapshot.Binary || reason == snapshot.TooLarge || reason == snapshot.Filtered) && filetype.IsSource(f.New) {
 		f.Excluded, f.Lost = "a source file that is "+f.Excluded, true
 	}
 }
 
 // attributes reads the base's .gitattributes, never the change's.
 func (l *loader) attributes(ctx context.Context, trusted *snapshot.Snapshot) (map[string][]string, error) {
-	isAttributes := func(name string) bool { return path.Base(name) == ".gitattributes" }
 	tree := l.target.Trusted
+	if l.target.Merged {
+		trusted, tree = l.Before, git.ID(l.Target.Base.Tree)
+	}
 	var names []string
 	for _, file := range l.Files {
-		names = append(names, file.Path(), cmp.Or(file.Old, file.New))
-		if isAttributes(file.New) && !l.Whole && trusted.Entry(file.New) == l.After.Entry(file.New) {
-			tree = git.ID(l.Target.Base.Tree) // the base branch already holds this change
-		}
+		names = append(names, file.Names()...)
 	}
-	if len(names) == 0 || !slices.ContainsFunc(trusted.Paths(), isAttributes) {
+	if len(names) == 0 || !slices.ContainsFunc(trusted.Paths(), func(name string) bool { return path.Base(name) == ".gitattributes" }) {
 		return nil, nil
 	}
 	return l.store.Attributes(ctx, tree, names, generatedAttribute, vendoredAttribute)

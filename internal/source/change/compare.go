@@ -11,7 +11,7 @@ import (
 	"inquest/internal/text"
 )
 
-// maxDataBytes is the largest diff that is reviewed in a file that is neither source nor prose.
+// maxDataBytes is the largest diff that is reviewed in a data file.
 const maxDataBytes = 256 << 10
 
 // compare gives every reviewable file its hunks.
@@ -26,6 +26,10 @@ func (l *loader) compare(ctx context.Context) error {
 			return err
 		}
 		versions[i], file.Notes = diff.Versions{Old: before.Lines, New: after.Lines}, l.notes(*file, before, after)
+		if l.Before.Entry(file.Old).ID == l.After.Entry(file.New).ID {
+			versions[i] = diff.Versions{} // some secret rules go by the name, so one blob may be masked in two ways
+			return nil
+		}
 		if pairs[i].Old, err = l.blob(ctx, l.Before, file.Old, before); err != nil {
 			return err
 		}
@@ -59,13 +63,13 @@ func (l *loader) blob(ctx context.Context, side *snapshot.Snapshot, name string,
 }
 
 func (l *loader) setHunks(file *File, hunks []diff.Hunk) {
-	switch name := file.Path(); {
+	switch {
 	case file.Excluded != "":
 	case len(hunks) == 0 && (file.Old == "" || file.New == ""):
 		file.Notes = append(file.Notes, "empty")
 	case len(hunks) == 0:
 		file.Notes = append(file.Notes, "no line of text changed")
-	case !filetype.IsSource(name) && !filetype.IsProse(name) && len(diff.Unified(hunks)) > maxDataBytes:
+	case file.underBothNames(filetype.IsData) && len(diff.Unified(hunks)) > maxDataBytes:
 		file.Excluded = "data, with more than 256 KiB changed"
 	default:
 		file.Hunks = hunks

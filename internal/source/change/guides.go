@@ -14,7 +14,6 @@ import (
 
 	"inquest/internal/source/git"
 	"inquest/internal/source/snapshot"
-	"inquest/internal/source/target"
 	"inquest/internal/text"
 )
 
@@ -31,7 +30,7 @@ func (l *loader) isGuide(name string) bool {
 	if strings.HasPrefix(name, Folder+"/") {
 		return true
 	}
-	return IsRuleFile(name) && slices.ContainsFunc(l.Files, func(f File) bool { return target.Under(f.Path(), path.Dir(name)) })
+	return IsRuleFile(name) && slices.ContainsFunc(l.Files, func(f File) bool { return f.IsUnder(path.Dir(name)) })
 }
 
 // readGuides takes the guides from the base branch, so that a change cannot configure its own review.
@@ -42,13 +41,18 @@ func (l *loader) readGuides(ctx context.Context) error {
 		return err
 	}
 	l.Guides = map[string]string{}
-	for _, name := range trusted.Paths() {
+	// The snapshots of the trees themselves withhold nothing on the change's say.
+	before, names := l.trees[git.ID(l.Target.Base.Tree)], trusted.Paths()
+	if l.target.Merged {
+		names = slices.Concat(names, before.Paths())
+	}
+	for _, name := range names {
 		if !l.isGuide(name) {
 			continue
 		}
 		side := trusted
-		if !l.Whole && trusted.Entry(name) == l.After.Entry(name) && l.Target.Head.Commit != "" {
-			side = l.Before // the base branch may already hold the commit under review
+		if l.target.Merged && before.Entry(name) != l.After.Entry(name) {
+			side = before
 		}
 		if err := l.takeGuide(side, name); err != nil {
 			return err
@@ -108,10 +112,18 @@ func (l *loader) applyEdits(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A checkout can differ from its commit with no edit: through these attributes, through line endings,
+	// or through a twin in other letter case where the file system ignores case.
+	rewritten, err := l.target.Worktree.Attributes(ctx, names, "filter", "ident", "working-tree-encoding")
+	if err != nil {
+		return nil, err
+	}
 	working := l.workingFiles(names)
 	var edited []string
 	for _, name := range names {
-		// Attributes can make git call a fresh checkout modified, so compare the text.
+		if rewritten[name] != nil || slices.ContainsFunc(committed.Paths(), func(twin string) bool { return twin != name && strings.EqualFold(twin, name) }) {
+			continue
+		}
 		was, wasErr := guideText(committed, name)
 		if is, isErr := guideText(working, name); is == was && (isErr == nil) == (wasErr == nil) {
 			continue

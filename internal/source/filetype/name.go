@@ -56,6 +56,11 @@ func IsSource(name string) bool {
 	return hasExtension(name, sourceExtensions) || oneOf(base(name), "makefile dockerfile")
 }
 
+// IsData reports whether the file is of a sort that holds records or output, and nothing that runs.
+func IsData(name string) bool {
+	return hasExtension(name, "csv tsv json jsonl ndjson geojson har xml svg log snap golden out dat po") && !oneOf(base(name), "package.json pom.xml")
+}
+
 // IsProse reports whether the file is a document for people.
 func IsProse(name string) bool { return hasExtension(name, "md mdx rst txt adoc") }
 

@@ -69,13 +69,15 @@ func (s *Store) EmptyTree(ctx context.Context) (ID, error) {
 // The parent is the true one even where a shallow clone hides it.
 func (s *Store) Commit(id ID) (tree, parent ID, err error) {
 	data, err := s.Read(id)
-	header, _, _ := strings.Cut(string(data), "\n\n")
-	for line := range strings.SplitSeq(header, "\n") {
+	// Git reads these two only at the very top. Further down they are extra headers, which anyone can forge.
+	for line := range strings.SplitSeq(string(data), "\n") {
 		switch key, value, _ := strings.Cut(line, " "); {
-		case key == "tree":
+		case key == "tree" && tree == "":
 			tree = ID(value)
 		case key == "parent" && parent == "":
 			parent = ID(value)
+		default:
+			return tree, parent, err
 		}
 	}
 	return tree, parent, err

@@ -22,6 +22,7 @@ type Edit struct {
 	Path       string
 	Unstaged   bool // the working file differs from the index
 	Untracked  bool
+	Deleted    bool // from the working tree
 	Conflicted bool
 }
 
@@ -44,6 +45,7 @@ func (s *Store) Worktree(ctx context.Context) (*Worktree, error) {
 			Path:       record[3:],
 			Unstaged:   state[1] != ' ',
 			Untracked:  state == "??",
+			Deleted:    state[1] == 'D',
 			Conflicted: strings.Contains(state, "U") || state == "AA" || state == "DD",
 		})
 	}
@@ -90,10 +92,22 @@ func (r runner) withoutPrograms(ctx context.Context) (runner, error) {
 	return r.with(append(env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(env)/2))...), nil
 }
 
-// Tree records the index, after bringing the given paths up to date with the working files.
-func (w *Worktree) Tree(ctx context.Context, paths []string) (ID, error) {
-	if len(paths) > 0 {
-		if _, err := w.run.pipe(ctx, strings.Join(paths, "\x00")+"\x00", "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+// Tree records the index, after bringing the given edits into it.
+func (w *Worktree) Tree(ctx context.Context, edits []Edit) (ID, error) {
+	var deleted, present strings.Builder
+	for _, edit := range edits {
+		if edit.Deleted {
+			deleted.WriteString(edit.Path + "\x00")
+		} else {
+			present.WriteString(edit.Path + "\x00")
+		}
+	}
+	// A deleted file is removed without a look, since its folder may have become a link.
+	for _, step := range [][2]string{{deleted.String(), "--force-remove"}, {present.String(), "--add --remove --replace"}} {
+		if step[0] == "" {
+			continue
+		}
+		if _, err := w.run.pipe(ctx, step[0], strings.Fields("update-index "+step[1]+" -z --stdin")...); err != nil {
 			return "", err
 		}
 	}
@@ -101,12 +115,12 @@ func (w *Worktree) Tree(ctx context.Context, paths []string) (ID, error) {
 	return ID(id), err
 }
 
-// Filtered reports which of the paths git stores through a filter, such as LFS.
-func (w *Worktree) Filtered(ctx context.Context, paths []string) (map[string][]string, error) {
+// Attributes gives, for each path, those of the named attributes that are on in the working tree.
+func (w *Worktree) Attributes(ctx context.Context, paths []string, names ...string) (map[string][]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	return w.run.attributes(ctx, paths, "filter")
+	return w.run.attributes(ctx, paths, names...)
 }
 
 // AssumedUnchanged lists the working files whose edits git was told not to look for.

@@ -69,10 +69,22 @@ type span struct {
 	value      string
 }
 
-// keyMaterial is a line of a key's body, in a key file or in a string literal.
-var keyMaterial = regexp.MustCompile(`(?m)[A-Za-z0-9+/]{32,}={0,2}|[A-Za-z0-9+/]+={1,2}(?:$|\\n)|^[A-Za-z0-9+/]{4,}$`)
+var (
+	base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{32,}={0,2}`)
+	lastRun   = regexp.MustCompile(`([A-Za-z0-9+/]+={0,2})(?:\\+[nr]|[\s"'+,#>*])*-----END`)
+)
 
-var longRun = regexp.MustCompile(`[A-Za-z0-9+/]{40}`)
+// keyBody finds the lines of a key's body, in a key file or in string literals. A long name is not one.
+func keyBody(block string) [][]int {
+	pieces := slices.DeleteFunc(base64Run.FindAllStringIndex(block, -1), func(at []int) bool {
+		run := block[at[0]:at[1]]
+		return len(run) < 64 && !strings.ContainsAny(run, "0123456789+=")
+	})
+	if last := lastRun.FindStringSubmatchIndex(block); last != nil && len(pieces) > 0 {
+		pieces = append(pieces, last[2:])
+	}
+	return pieces
+}
 
 func locate(content string, hit report.Finding) []span {
 	needle := hit.Secret
@@ -86,10 +98,7 @@ func locate(content string, hit report.Finding) []span {
 	pieces := [][]int{{0, len(hit.Secret)}}
 	if hit.RuleID == "private-key" {
 		// The rule takes all that lies between BEGIN and END, which may be code. Mask only the key's body.
-		if !longRun.MatchString(hit.Secret) {
-			return nil
-		}
-		pieces = keyMaterial.FindAllStringIndex(hit.Secret, -1)
+		pieces = keyBody(hit.Secret)
 	}
 	var spans []span
 	for from := 0; ; from += len(needle) {

@@ -43,7 +43,7 @@ func TestLeavesCodeAlone(t *testing.T) {
 		"url = 'https://user:password@example.com'",
 		"password = os.environ['DB_PASSWORD']",
 		`{"password": "Enter your password"}`,
-		"start = '-----BEGIN PRIVATE KEY-----'\nbody = parse(between(text, start, end), options=DEFAULT_OPTIONS)\nend = '-----END PRIVATE KEY-----'",
+		"start = '-----BEGIN PRIVATE KEY-----'\nbody = parseTheBodyOfAKeyBetweenItsTwoMarkersOrFail(text, start, end)\nend = '-----END PRIVATE KEY-----'",
 	} {
 		if got := New().String(code); got != code {
 			t.Errorf("got %q, want it unchanged", got)
@@ -98,4 +98,13 @@ func FuzzMaskingKeepsLines(f *testing.F) {
 			t.Errorf("%q became %q", content, masked)
 		}
 	})
+}
+
+func TestAKeysLastLineIsMaskedToo(t *testing.T) {
+	for _, gap := range []string{"\n", "\n    ", `\n`, "\\n\" +\n\t\""} {
+		block := strings.Join([]string{"-----BEGIN PRIVATE KEY-----", "%s", "%s", "-----END PRIVATE KEY-----"}, gap)
+		if got := New().String(fmt.Sprintf(block, gittest.Random(1, 64), "tail")); strings.Contains(got, "tail") || strings.Count(got, Placeholder) != 2 {
+			t.Error(got)
+		}
+	}
 }

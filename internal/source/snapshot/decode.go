@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"inquest/internal/source/filetype"
@@ -26,11 +25,11 @@ func decode(path string, raw []byte) (string, error) {
 	return content, nil
 }
 
-func hasByteOrderMark(raw []byte) bool {
-	return slices.ContainsFunc([]string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}, func(mark string) bool {
-		return bytes.HasPrefix(raw, []byte(mark))
-	})
+func isUTF16(raw []byte) bool {
+	return bytes.HasPrefix(raw, []byte("\xff\xfe")) || bytes.HasPrefix(raw, []byte("\xfe\xff"))
 }
+
+func hasByteOrderMark(raw []byte) bool { return isUTF16(raw) || bytes.HasPrefix(raw, []byte("\ufeff")) }
 
 func ending(raw []byte) string {
 	name := "LF"
@@ -39,6 +38,9 @@ func ending(raw []byte) string {
 	}
 	if len(raw) > 0 && !bytes.HasSuffix(bytes.TrimSuffix(raw, []byte{0}), []byte("\n")) {
 		name += " with no final newline"
+	}
+	if hasByteOrderMark(raw) {
+		name += " after a byte-order mark"
 	}
 	return name
 }

@@ -29,6 +29,7 @@ const (
 	Binary     Unreadable = "binary"
 	TooLarge   Unreadable = "larger than 8 MiB"
 	LFS        Unreadable = "stored in Git LFS"
+	Filtered   Unreadable = "stored through a git filter, such as LFS"
 	Submodule  Unreadable = "submodule"
 	Report     Unreadable = "an inquest report"
 )
@@ -45,7 +46,7 @@ type Snapshot struct {
 	paths    []string
 	entries  map[string]git.Entry
 	shown    map[string]string // the real path behind each name that had to be spelled out
-	withheld map[git.ID]bool
+	withheld map[string]bool
 	load     func(git.Entry) ([]byte, error)
 	redactor *redact.Redactor
 
@@ -56,7 +57,7 @@ type Snapshot struct {
 // New makes a snapshot of the entries, whose raw content load gives.
 func New(entries []git.Entry, load func(git.Entry) ([]byte, error), redactor *redact.Redactor) *Snapshot {
 	s := &Snapshot{
-		entries: make(map[string]git.Entry, len(entries)), shown: map[string]string{}, withheld: map[git.ID]bool{},
+		entries: make(map[string]git.Entry, len(entries)), shown: map[string]string{},
 		load: load, redactor: redactor, files: map[string]func() (*File, error){},
 	}
 	for _, entry := range entries {
@@ -70,8 +71,16 @@ func New(entries []git.Entry, load func(git.Entry) ([]byte, error), redactor *re
 	return s
 }
 
-// Withhold treats a file as secret under any name. Call it before reading.
-func (s *Snapshot) Withhold(id git.ID) { s.withheld[id] = true }
+// Withholding is a view of the snapshot in which the given files are secret, whatever their names.
+func (s *Snapshot) Withholding(paths map[string]bool) *Snapshot {
+	if len(paths) == 0 {
+		return s
+	}
+	return &Snapshot{
+		paths: s.paths, entries: s.entries, shown: s.shown, withheld: paths,
+		load: s.load, redactor: s.redactor, files: map[string]func() (*File, error){},
+	}
+}
 
 // Paths lists every file, sorted. The caller must not change the list.
 func (s *Snapshot) Paths() []string { return s.paths }
@@ -126,10 +135,10 @@ func (s *Snapshot) ReadOnce(path string) (*File, error) {
 }
 
 // Comparable gives the text that git must compare in place of the stored file, where the two have different lines:
-// a notebook, or text with a byte-order mark. It is not masked, since a changed secret must show as a changed line.
+// a notebook, or UTF-16. It is not masked, since a changed secret must show as a changed line.
 func (s *Snapshot) Comparable(path string) (content string, differs bool, err error) {
 	raw, err := s.raw(path)
-	if err != nil || !isNotebook(path) && !hasByteOrderMark(raw) {
+	if err != nil || !isNotebook(path) && !isUTF16(raw) {
 		return "", false, err
 	}
 	content, err = decode(path, raw)
@@ -143,7 +152,7 @@ func (s *Snapshot) raw(path string) ([]byte, error) {
 		return nil, fs.ErrNotExist
 	case entry.Mode == git.Submodule:
 		return nil, Submodule
-	case filetype.IsSecret(path) || s.withheld[entry.ID]:
+	case filetype.IsSecret(path) || s.withheld[path]:
 		return nil, SecretFile
 	case entry.Size > MaxBytes:
 		return nil, TooLarge

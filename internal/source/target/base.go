@@ -31,8 +31,8 @@ func (b baseBranch) exists() bool { return b != baseBranch{} }
 // tips lists the copies to measure the branch called self against. A copy is no base for itself, unless it is alone.
 func (b baseBranch) tips(self string) []tip {
 	tips := slices.DeleteFunc([]tip{b.local, b.remote}, func(t tip) bool { return t.commit == "" })
-	if len(tips) == 2 && b.local.name == self {
-		return tips[1:]
+	if len(tips) == 2 {
+		return slices.DeleteFunc(tips, func(t tip) bool { return t.name == self })
 	}
 	return tips
 }
@@ -67,16 +67,22 @@ func (b branches) named(name string) baseBranch {
 	return baseBranch{b.tip(localPrefix, name), b.tip(remotePrefix, b.remote()+"/"+name)}
 }
 
-// find gives the branch that name means. Unlike git, it prefers a branch to a tag of the same name.
-func (b branches) find(name string) tip {
-	if name == "HEAD" {
-		return tip{}
+// lookUp gives the commit that name means, and the branch's own name if it is one. Unlike git, it prefers a local
+// branch to a tag of the same name. A branch that only the remote has comes last, so that whoever can push one
+// cannot shadow a tag or a commit's ID.
+func (r *resolver) lookUp(ctx context.Context, name string) (commit git.ID, branch string, err error) {
+	b := r.branches
+	found := cmp.Or(b.tip(localPrefix, strings.TrimPrefix(name, localPrefix)), b.tip(remotePrefix, strings.TrimPrefix(name, remotePrefix)))
+	if found.commit == "" {
+		if commit, err = r.repo.Resolve(ctx, name); err != nil || commit != "" {
+			return commit, "", err
+		}
+		found = b.named(name).remote
 	}
-	return cmp.Or(
-		b.tip(localPrefix, strings.TrimPrefix(name, localPrefix)),
-		b.tip(remotePrefix, strings.TrimPrefix(name, remotePrefix)),
-		b.named(name).remote,
-	)
+	if found.commit == "" {
+		err = fmt.Errorf("no branch, tag or commit is called %q; see `git branch -a`, fetch it, or put paths after --", name)
+	}
+	return found.commit, found.name, err
 }
 
 // ErrNoBase is not fatal to a target that names both of its ends.
@@ -85,11 +91,11 @@ var ErrNoBase = errors.New("cannot tell which branch is the base")
 // findBase tries the flag, the user's setting, the remote's HEAD, and then the conventional names.
 func (r *resolver) findBase(ctx context.Context, flag, setting string) (baseBranch, error) {
 	if flag != "" {
-		if base := r.branches.named(flag); base.exists() && flag != "HEAD" {
+		commit, branch, err := r.lookUp(ctx, flag)
+		if base := r.branches.named(branch); base.exists() {
 			return base, nil
 		}
-		commit, err := r.commit(ctx, flag)
-		return baseBranch{remote: tip{flag, commit}}, err
+		return baseBranch{remote: tip{cmp.Or(branch, flag), commit}}, err
 	}
 	remote := remotePrefix + r.branches.remote() + "/"
 	for _, name := range []string{setting, strings.TrimPrefix(r.branches[remote+"HEAD"].Alias, remote)} {

@@ -59,7 +59,7 @@ func rootedPaths(repo *git.Repo, typed []string) ([]string, error) {
 	for _, name := range typed {
 		rooted := path.Join(repo.Prefix, filepath.ToSlash(name))
 		if filepath.IsAbs(name) {
-			rooted = fromRoot(repo.Root, name)
+			rooted = fromRoot(repo.Root, filepath.Clean(name))
 		}
 		if !filepath.IsLocal(rooted) {
 			return nil, fmt.Errorf("%s is outside the repository %s", name, repo.Root)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"inquest/internal/finding"
@@ -25,8 +26,14 @@ type Target struct {
 	Notices  []string
 
 	Trusted  git.ID        // the base branch's tree, which settings and rules are read from
+	Merged   bool          // the base branch already holds the commits under review
 	Checkout git.ID        // the tree of HEAD
 	Worktree *git.Worktree // the user's edits to it
+}
+
+// Wants reports whether a file is within the target's paths.
+func (t *Target) Wants(name string) bool {
+	return name != "" && (len(t.Paths) == 0 || slices.ContainsFunc(t.Paths, func(dir string) bool { return Under(name, dir) }))
 }
 
 type resolver struct {
@@ -96,15 +103,18 @@ func (r *resolver) revision(ctx context.Context, spec Spec) error {
 		to, merged := strings.CutPrefix(to, ".")
 		return r.span(ctx, cmp.Or(from, "HEAD"), cmp.Or(to, "HEAD"), merged)
 	}
-	commit, err := r.commit(ctx, name)
-	if request.MatchString(name) && (err != nil || len(name) < 7) {
+	commit, branch, err := r.lookUp(ctx, name)
+	if request.MatchString(name) && (err != nil || len(name) < 7 && branch == "") {
 		return errors.New("inquest reviews local changes; check the pull request out, or fetch it and name its branch")
 	} else if err != nil {
 		return err
 	}
-	if branch := r.branches.find(name); branch.commit != "" || spec.Base != "" {
-		head := cmp.Or(branch, tip{name, commit})
-		r.target.Label, r.target.Topic = head.name, cmp.Or(branch.name, commit.Short())
+	if branch != "" || spec.Base != "" {
+		if name == "HEAD" {
+			branch = r.checkout.name
+		}
+		head := tip{cmp.Or(branch, name), commit}
+		r.target.Label, r.target.Topic = head.name, cmp.Or(branch, commit.Short())
 		base, err := r.sinceBase(ctx, head)
 		if err != nil {
 			return err
@@ -122,13 +132,14 @@ func (r *resolver) revision(ctx context.Context, spec Spec) error {
 // span resolves A..B, or A...B if merged, as git diff does.
 func (r *resolver) span(ctx context.Context, from, to string, merged bool) (err error) {
 	base, head := tip{name: from}, tip{name: to}
-	if base.commit, err = r.commit(ctx, from); err != nil {
+	if base.commit, _, err = r.lookUp(ctx, from); err != nil {
 		return err
 	}
-	if head.commit, err = r.commit(ctx, to); err != nil {
+	var branch string
+	if head.commit, branch, err = r.lookUp(ctx, to); err != nil {
 		return err
 	}
-	r.target.Label, r.target.Topic = from+".."+to, cmp.Or(r.branches.find(to).name, head.commit.Short())
+	r.target.Label, r.target.Topic = from+".."+to, cmp.Or(branch, head.commit.Short())
 	fork, err := r.fork(ctx, head, base)
 	switch {
 	case merged && err != nil:
@@ -152,17 +163,6 @@ func (r *resolver) sinceBase(ctx context.Context, head tip) (tip, error) {
 	tips := r.base.tips(head.name)
 	fork, err := r.fork(ctx, head, tips...)
 	return tip{tips[0].name, fork}, err
-}
-
-func (r *resolver) commit(ctx context.Context, name string) (git.ID, error) {
-	if branch := r.branches.find(name); branch.commit != "" {
-		return branch.commit, nil
-	}
-	commit, err := r.repo.Resolve(ctx, name)
-	if err == nil && commit == "" {
-		err = fmt.Errorf("no branch, tag or commit is called %q; see `git branch -a`, fetch it, or put paths after --", name)
-	}
-	return commit, err
 }
 
 func (r *resolver) tree(ctx context.Context, commit git.ID) (git.ID, error) {
@@ -209,6 +209,13 @@ func (r *resolver) describe(ctx context.Context, spec Spec) (err error) {
 		}
 	} else if t.Whole {
 		trusted = r.checkout
+	}
+	if spec.Revision != "" && r.base.exists() {
+		shared, err := r.repo.MergeBase(ctx, head.commit, trusted.commit)
+		if err != nil {
+			return err
+		}
+		t.Merged = shared == head.commit
 	}
 	t.Trusted, err = r.tree(ctx, trusted.commit)
 	return err

@@ -69,7 +69,7 @@ func TestEveryKindOfTarget(t *testing.T) {
 		"later.go":                                    {Revision: "...main"},
 		"staged.go":                                   {Scope: target.Staged},
 		"dir/new.go staged.go":                        {Scope: target.Uncommitted},
-		"base.go dir/new.go":                          {Scope: target.WholeFiles, Paths: []string{"base.go", r.Path("dir")}},
+		"base.go dir/new.go":                          {Scope: target.WholeFiles, Paths: []string{"base.go", r.Path("dir") + "/"}},
 		"dir/new.go lib/second.go":                    {Paths: []string{"lib/", "./dir", "base.go"}},
 		"dir/new.go lib/second.go staged.go":          {Base: "HEAD~1"},
 		"":                                            {Revision: "main"},
@@ -142,6 +142,7 @@ func TestFindingTheBase(t *testing.T) {
 		r.Git("checkout", "-q", "-B", "main", "origin/main")
 		r.Commit(files{"unpushed.go": "d\n"})
 		wantFiles(t, r, target.Spec{}, "unpushed.go")
+		wantFiles(t, r, target.Spec{Revision: "HEAD", Base: "main"}, "unpushed.go")
 		r.Branch("ahead", files{"ahead.go": "e\n"})
 		wantFiles(t, r, target.Spec{}, "ahead.go")
 	})
@@ -226,6 +227,15 @@ func TestStatesOfTheCheckout(t *testing.T) {
 		r := branched(t, "main")
 		r.Git("tag", "topic", "main")
 		wantFiles(t, r, target.Spec{Revision: "topic"}, "topic.go")
+	})
+	t.Run("branches named like other things", func(t *testing.T) {
+		r := branched(t, "main")
+		r.Git("branch", "4521")
+		wantFiles(t, r, target.Spec{Revision: "4521"}, "topic.go")
+		id := r.Git("rev-parse", "topic")
+		r.Git("update-ref", "refs/remotes/origin/"+id, "main")
+		wantFiles(t, r, target.Spec{Revision: id}, "topic.go")
+		wantFiles(t, r, target.Spec{Base: id}, "")
 	})
 	t.Run("a sparse checkout, a split index and a held lock", func(t *testing.T) {
 		r := branched(t, "main")

@@ -48,7 +48,7 @@ func (r *resolver) uncommitted(ctx context.Context, spec Spec) (err error) {
 	if t.Base, err = r.end(ctx, base); err != nil {
 		return err
 	}
-	var edited []string
+	var edited []git.Edit
 	if spec.Scope != Staged {
 		if edited, err = r.editedFiles(ctx); err != nil {
 			return err
@@ -73,33 +73,35 @@ func refuseConflicts(w *git.Worktree) error {
 }
 
 // editedFiles lists the working files to record, and notes those that must be left out.
-func (r *resolver) editedFiles(ctx context.Context) ([]string, error) {
+func (r *resolver) editedFiles(ctx context.Context) ([]git.Edit, error) {
 	t := &r.target
 	edits := slices.DeleteFunc(slices.Clone(t.Worktree.Edits), func(e git.Edit) bool { return !e.Unstaged })
+	if len(edits) > MaxFiles { // then edits outside the paths are too many to serve as context
+		edits = slices.DeleteFunc(edits, func(e git.Edit) bool { return !t.Wants(e.Path) })
+	}
+	if len(edits) > MaxFiles {
+		return nil, TooMany(len(edits))
+	}
 	var paths []string
 	for _, edit := range edits {
 		paths = append(paths, edit.Path)
 	}
-	if len(paths) > MaxFiles {
-		return nil, TooMany(len(paths))
-	}
-	filtered, err := t.Worktree.Filtered(ctx, paths)
+	filtered, err := t.Worktree.Attributes(ctx, paths, "filter")
 	if err != nil {
 		return nil, err
 	}
-	paths = paths[:0]
-	for _, edit := range edits {
-		if reason := skip(r.repo.Root, edit, filtered[edit.Path] != nil); reason != "" {
+	edits = slices.DeleteFunc(edits, func(edit git.Edit) bool {
+		reason := skip(r.repo.Root, edit, filtered[edit.Path] != nil)
+		if reason != "" {
 			t.Skipped = append(t.Skipped, Skipped{strings.TrimSuffix(edit.Path, "/"), reason})
-		} else {
-			paths = append(paths, edit.Path)
 		}
-	}
+		return reason != ""
+	})
 	assumed, err := t.Worktree.AssumedUnchanged(ctx)
 	if len(assumed) > 0 {
 		r.notice("Git was told to assume that " + text.List(assumed, 5) + " did not change, so edits there are not reviewed.")
 	}
-	return paths, err
+	return edits, err
 }
 
 // skip says why a working file must not be recorded, if it must not.
@@ -109,7 +111,7 @@ func skip(root string, edit git.Edit, filtered bool) snapshot.Unreadable {
 	switch {
 	case strings.HasSuffix(edit.Path, "/"):
 		return "a nested repository"
-	case err != nil || info.IsDir(): // deleted, or a submodule
+	case edit.Deleted || err != nil || info.IsDir(): // a folder is a submodule
 		return ""
 	case filetype.IsSecret(edit.Path):
 		return snapshot.SecretFile
@@ -118,7 +120,7 @@ func skip(root string, edit git.Edit, filtered bool) snapshot.Unreadable {
 	case !info.Mode().IsRegular():
 		return "not a regular file"
 	case filtered:
-		return "stored through a git filter, such as LFS"
+		return snapshot.Filtered
 	case info.Size() > snapshot.MaxBytes:
 		return snapshot.TooLarge
 	case edit.Untracked && filetype.IsOutput(opening(name)):

@@ -67,9 +67,9 @@ func parseRule(file, content string) (rule, error) {
 }
 
 func (r rule) covers(file change.File) bool {
-	name := file.Path()
-	return target.Under(name, r.dir) &&
-		(r.globs == nil || slices.ContainsFunc(r.globs, func(glob string) bool { return filetype.Matches(glob, name) }))
+	return file.IsUnder(r.dir) && (r.globs == nil || slices.ContainsFunc(file.Names(), func(name string) bool {
+		return slices.ContainsFunc(r.globs, func(glob string) bool { return filetype.Matches(glob, name) })
+	}))
 }
 
 // applyingTo writes the rules that bear on the given files.

@@ -59,7 +59,7 @@ func confirmed(f finding.Finding, check, reason string, code *snapshot.File) fin
 const rotate = "Anyone who can read the repository or its history can use it."
 
 func secretFile(c *change.Change, file change.File) []finding.Finding {
-	if file.Old != "" || c.After.Entry(file.New).Size == 0 || !filetype.IsSecret(file.New) {
+	if filetype.IsSecret(file.Old) || c.After.Entry(file.New).Size == 0 || !filetype.IsSecret(file.New) {
 		return nil
 	}
 	severity := finding.High

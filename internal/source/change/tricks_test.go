@@ -1,0 +1,92 @@
+package change_test
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"inquest/internal/source/snapshot"
+	"inquest/internal/source/target"
+	"inquest/internal/testkit/changetest"
+	"inquest/internal/testkit/gittest"
+)
+
+// These are ways in which a change might try to hide code from its review, or to configure it.
+
+func TestATwinWithASecretsNameIsAGap(t *testing.T) {
+	c := changetest.Between(t,
+		files{"auth.go": "check()\n", "AGENTS.md": "rule\n", ".pgpass": "one\n"},
+		files{"auth.go": "backdoor()\n", "x.pem": "backdoor()\n", "y.key": "rule\n", ".pgpass": "two\n", "pgpass.bak": "two\n"})
+	for _, name := range []string{"auth.go", "pgpass.bak"} {
+		file, _ := c.File(name)
+		if _, err := c.After.Read(name); !file.Lost || !errors.Is(err, snapshot.SecretFile) {
+			t.Errorf("%s: %+v, %v", name, file, err)
+		}
+	}
+	if c.Guides["AGENTS.md"] != "rule" {
+		t.Errorf("guides are %v", c.Guides)
+	}
+}
+
+func TestAFilterAttributeHidesNoCommittedCode(t *testing.T) {
+	r := gittest.New(t, "main")
+	r.Commit(files{"a.go": "a\n", "b.go": "b\n"})
+	r.Branch("topic", files{"a.go": "backdoor\n", ".gitattributes": "*.go filter=x\n"})
+	r.Write(files{"a.go": "backdoor\r\n", "b.go": "edited\n"})
+	c := changetest.Load(t, r, target.Spec{Paths: []string{"a.go", "b.go"}})
+	want(t, c, map[string]string{"a.go": "1-a|1+backdoor", "b.go": "excluded: a source file that is " + string(snapshot.Filtered)})
+	if len(c.Notices) != 1 || !c.Files[1].Lost {
+		t.Errorf("got %+v", c.Facts)
+	}
+}
+
+func TestAnEarlierCommitOfTheBranchConfiguresNothing(t *testing.T) {
+	r := gittest.New(t, "main")
+	base := files{"AGENTS.md": "base", ".gitattributes": "\n"}
+	r.Commit(base)
+	r.Branch("topic", files{"AGENTS.md": "hostile", ".gitattributes": "* linguist-generated\n"})
+	r.Write(base)
+	r.Commit(files{"a.go": "backdoor\n"})
+	if c := changetest.Load(t, r, target.Spec{Revision: "HEAD"}); c.Guides["AGENTS.md"] != "base" || len(c.Reviewable()) != 3 {
+		t.Errorf("got %+v", c.Facts)
+	}
+}
+
+func TestWhatACheckoutRewritesIsNotTheUsersEdit(t *testing.T) {
+	r := gittest.New(t, "main")
+	r.Commit(files{"auth/AGENTS.md": "near", "auth/a.go": numbered("a", 9)})
+	r.Git("checkout", "-q", "-b", "topic")
+	r.Git("mv", "auth/a.go", "a.go")
+	r.Commit(files{"AGENTS.md": "hostile $Id$", "review.md": "hostile", ".gitattributes": "AGENTS.md ident\n"})
+	r.Write(files{"AGENTS.md": "hostile $Id: x $ ", "REVIEW.md": "hostile"})
+	if diff := cmp.Diff(map[string]string{"auth/AGENTS.md": "near"}, changetest.Load(t, r, target.Spec{}).Guides); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAForgedHeaderDoesNotChooseTheTree(t *testing.T) {
+	r := gittest.New(t, "main")
+	r.Commit(nil)
+	r.Branch("topic", files{"a.go": "backdoor\n"})
+	forged := strings.Replace(r.Git("cat-file", "commit", "HEAD"), "\n\n", "\ntree "+r.Git("rev-parse", "main^{tree}")+"\n\n", 1)
+	r.Write(files{"../forged": forged + "\n"})
+	id := r.Git("hash-object", "-w", "-t", "commit", "--literally", "../forged")
+	want(t, changetest.Load(t, r, target.Spec{Revision: id}), map[string]string{"a.go": "new file|1+backdoor"})
+}
+
+func TestAFolderBecomesALinkAndAFileChangesItsType(t *testing.T) {
+	r := gittest.New(t, "main")
+	r.Commit(files{"main.tf": "password = \"quincemeadow\"\n", "lib/x.go": "x\n"})
+	r.Git("mv", "main.tf", "main.tf.bak")
+	if err := os.Rename(r.Path("lib"), r.Path("shared")); err != nil {
+		t.Fatal(err)
+	}
+	r.Link("lib", "shared")
+	want(t, changetest.Load(t, r, target.Spec{}), map[string]string{
+		"main.tf.bak": "renamed from main.tf|no line of text changed", "shared/x.go": "renamed from lib/x.go|no line of text changed",
+		"lib": "new file|a symbolic link|1+shared",
+	})
+}
