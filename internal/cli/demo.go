@@ -14,7 +14,6 @@ import (
 	"inquest/internal/finding"
 	"inquest/internal/model/agent/host"
 	"inquest/internal/model/backend"
-	"inquest/internal/setup/config"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -44,18 +43,18 @@ func (a *app) demoCommand() *cobra.Command {
 
 func (a *app) demo(ctx context.Context, o *reviewOptions, keep string, recorded bool) error {
 	world := a.world()
-	model, err := a.usersModel(ctx, o.Flags)
+	settings, err := a.ownSettings(o.Flags)
 	if err != nil {
 		return err
 	}
-	recorded = recorded || model == ""
+	recorded = recorded || settings.Model == "" && backend.Env{Getenv: a.getenv}.Find(ctx, func(string) bool { return true }) == ""
 	if world.Dir, err = demoFolder(keep); err != nil {
 		return err
 	}
 	if keep == "" {
 		defer os.RemoveAll(world.Dir)
 	}
-	if !recorded && keep == "" && strings.EqualFold(model, host.Name) {
+	if !recorded && keep == "" && (strings.EqualFold(settings.Model, host.Name) || strings.EqualFold(settings.Verifier, host.Name)) {
 		return errors.New("the host agent needs a repository that stays; add --dir FOLDER, and go on in that folder")
 	}
 	if err := demo.Build(ctx, world.Dir, a.getenv); err != nil {
@@ -79,15 +78,6 @@ func (a *app) demo(ctx context.Context, o *reviewOptions, keep string, recorded 
 	}
 	fmt.Fprint(a.stderr, "\n"+s.Hang(s.Bold("Next    "), next, nil))
 	return nil
-}
-
-// usersModel names the model that a review would use, or "" if there is none.
-func (a *app) usersModel(ctx context.Context, flags []config.Field) (string, error) {
-	settings, err := a.ownSettings(flags)
-	if settings.Model == "" && err == nil {
-		settings.Model = backend.Env{Getenv: a.getenv}.Find(ctx, func(string) bool { return true })
-	}
-	return settings.Model, err
 }
 
 func demoFolder(keep string) (string, error) {

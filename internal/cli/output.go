@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"inquest/internal/disk"
 	"inquest/internal/finding"
 	"inquest/internal/output/report"
 	"inquest/internal/output/style"
@@ -28,6 +29,37 @@ func (o *output) addFlags(cmd *cobra.Command) {
 	addChoice(cmd, &o.GroupBy, "group-by", "what to list findings under", report.Groupings())
 	cmd.Flags().BoolVar(&o.All, "all", false, "print every finding in full, and the rejected ones")
 	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write the result to `FILE`")
+}
+
+// asFlags writes the options as they would be typed to a shell.
+func (o *output) asFlags() string {
+	flags := ""
+	if o.Format != report.Text {
+		flags += " --format " + string(o.Format)
+	}
+	if o.GroupBy != "" {
+		flags += " --group-by " + string(o.GroupBy)
+	}
+	if o.All {
+		flags += " --all"
+	}
+	if o.file != "" {
+		flags += " --output '" + strings.ReplaceAll(o.file, "'", `'\''`) + "'"
+	}
+	return flags
+}
+
+// write writes the file. Below the current folder it follows no link, which the change under review may have put there.
+func (o *output) write(data []byte) error {
+	if !filepath.IsLocal(o.file) {
+		return os.WriteFile(o.file, data, 0o644)
+	}
+	root, err := os.OpenRoot(".")
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return disk.Write(root, o.file, data, 0o644)
 }
 
 // check refuses a destination that cannot be written, before anything is spent.
@@ -53,7 +85,7 @@ func (a *app) emit(o *output, render func(io.Writer, style.Screen) error) error 
 	if err := render(&content, style.Screen{}); err != nil {
 		return err
 	}
-	err := os.WriteFile(o.file, content.Bytes(), 0o644)
+	err := o.write(content.Bytes())
 	if err != nil {
 		_, _ = content.WriteTo(a.stdout) // the first error is the one to report
 	}

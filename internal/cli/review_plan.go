@@ -130,10 +130,7 @@ type pendingJSON struct {
 
 // handOver tells the host agent what it has to do. That is no result, so it goes to standard output whatever --output says.
 func (a *app) handOver(o *output, run string, pending []host.Pending) error {
-	resume := "inquest review --resume " + run
-	if o.Format != report.Text {
-		resume += " --format " + string(o.Format)
-	}
+	resume := "inquest review --resume " + run + o.asFlags()
 	if o.Format == report.JSON {
 		return cmp.Or[error](report.WriteJSON(a.stdout, pendingJSON{"inquest", run, resume, pending}), exitPending)
 	}

@@ -4,14 +4,15 @@ package disk
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 )
 
-// Write replaces the named file under root in one step, making its folders. Links cannot lead it out of root.
+// Write replaces the named file under root in one step, making its folders. It follows no link.
 func Write(root *os.Root, name string, data []byte, perm fs.FileMode) error {
-	if err := root.MkdirAll(filepath.Dir(name), folderMode(perm)); err != nil {
+	if err := MakeFolder(root, filepath.Dir(name), folderMode(perm)); err != nil {
 		return err
 	}
 	temporary := filepath.Join(filepath.Dir(name), ".tmp-"+rand.Text())
@@ -23,6 +24,24 @@ func Write(root *os.Root, name string, data []byte, perm fs.FileMode) error {
 		_ = root.Remove(temporary) // it may never have been made
 	}
 	return err
+}
+
+// MakeFolder makes dir and its parents. It refuses a link among them: even inside root, one that came with a
+// repository could turn our files into its settings.
+func MakeFolder(root *os.Root, dir string, perm fs.FileMode) error {
+	if dir == "." {
+		return nil
+	}
+	if err := MakeFolder(root, filepath.Dir(dir), perm); err != nil {
+		return err
+	}
+	if err := root.Mkdir(dir, perm); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if info, err := root.Lstat(dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("%s is not a plain folder", dir)
+	}
+	return nil
 }
 
 // folderMode lets those who may read a file enter its folder.
@@ -41,8 +60,8 @@ func Ignore(root *os.Root, dir string) error {
 // Create writes a file for people to read, making its folders. If the name is taken, even by a process that
 // races for it, the error is fs.ErrExist.
 func Create(root *os.Root, name string, data []byte) error {
-	if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-		return errors.New(err.Error()) // a file in the folder's place must not read as a taken name
+	if err := MakeFolder(root, filepath.Dir(name), 0o755); err != nil {
+		return err
 	}
 	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {

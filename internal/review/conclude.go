@@ -29,7 +29,7 @@ func (r *run) conclude(ctx context.Context) {
 
 	result.Created, result.Usage = time.Now().Truncate(time.Second), r.cast.ledger.Usage()
 	result.Usage.Reused, result.Usage.Seconds = journal.Reused(), time.Since(r.began).Round(time.Millisecond).Seconds()
-	if r.cast.host != nil {
+	if r.cast.host != nil && result.Usage.Requests == 0 {
 		// The agent's own plan pays, and its answers reach the last round through the journal.
 		result.Usage.Cost, result.Usage.Saved, result.Usage.Reused = nil, nil, 0
 	}

@@ -61,16 +61,15 @@ func (r *run) find(ctx context.Context) (raised []finding.Finding) {
 			return Event{Label: s.label, Findings: news, Others: len(s.grounded) - len(news), Err: s.err}
 		}
 	})
-	r.partOf = map[string]int{}
 	for i, s := range sittings {
 		if r.result.Reviewers[i].Finished = s.err == nil; s.err != nil {
 			r.result.AddGap(s.label, s.err.Error())
 		}
 		r.result.Summary = cmp.Or(r.result.Summary, s.summary)
 		r.reject(s.rejected)
-		raised = append(raised, s.grounded...)
 		for _, f := range s.grounded {
-			r.partOf[f.ID] = s.part
+			f.Part = s.part
+			raised = append(raised, f)
 		}
 	}
 	return raised

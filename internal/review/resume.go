@@ -54,6 +54,7 @@ func (r *Review) resume(ctx context.Context) error {
 	if err := gob.NewDecoder(bytes.NewReader(state)).Decode(&p); err != nil {
 		return fmt.Errorf("run %s cannot be resumed (%w); run the review again without --resume", run, err)
 	}
+	p.Request.NoSave, p.Request.Artifacts = p.Request.NoSave || r.Request.NoSave, p.Request.Artifacts || r.Request.Artifacts
 	r.Request, r.fields, r.checked = p.Request, slices.Concat(p.Fields, flags), p.Checked
 	r.Request.Resume, r.Change = run, &change.Change{Facts: p.Facts}
 	r.Change.Before, r.Change.After = exchange.Trees(r.redactor)

@@ -34,7 +34,6 @@ type run struct {
 	result  *finding.Result
 	began   time.Time
 	observe func(Event)
-	partOf  map[string]int // the part in which each finding was raised, by ID
 
 	mu      sync.Mutex // guards what concurrent tasks share
 	answers map[string]agent.Replies

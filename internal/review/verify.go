@@ -55,7 +55,7 @@ func (r *run) verify(ctx context.Context, findings []finding.Finding) []finding.
 	}
 	var hearings []hearing
 	for i, part := range r.parts {
-		hearings = append(hearings, r.assign(part, slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return r.partOf[f.ID] != i }), findings)...)
+		hearings = append(hearings, r.assign(part, slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Part != i }), findings)...)
 	}
 	r.parallel(ctx, Event{Stage: agent.Verify, Total: len(hearings), Findings: findings}, 1, func(ctx context.Context, i int) func() Event {
 		h := &hearings[i]

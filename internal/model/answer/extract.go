@@ -3,6 +3,7 @@
 package answer
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func Extract(reply, key string) (Answer, error) {
 			break
 		}
 		object, rest, whole := cutObject(reply[start[0]:])
-		before := r.lists
+		before, declined := r.lists, r.declined
 		// An object that does not hold the list is just part of the prose.
 		if err := r.read(object); err != nil && (r.lists > before || strings.Contains(object, `"`+key+`"`)) {
 			r.broken = fmt.Errorf("the JSON is not valid (%w)", err)
@@ -48,7 +49,13 @@ func Extract(reply, key string) (Answer, error) {
 				r.broken = ErrCutOff
 			}
 		}
+		if r.lists == before { // an error object in the prose speaks only if there is no list
+			r.aside, r.declined = cmp.Or(r.aside, r.declined), declined
+		}
 		reply = rest
+	}
+	if r.lists == 0 {
+		r.declined = r.aside
 	}
 	switch {
 	case r.declined != "":
@@ -68,7 +75,8 @@ type reader struct {
 	Answer
 	key      string
 	lists    int
-	declined string
+	declined string // the error beside the list
+	aside    string // the error of another object
 	broken   error
 }
 

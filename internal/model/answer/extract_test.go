@@ -11,6 +11,7 @@ func TestExtract(t *testing.T) {
 		"bare":                    {`{"findings": [1, 2]}`, `1 2`, ""},
 		"empty":                   {`{"findings": [], "error": null}`, ``, ""},
 		"in prose and a fence":    {"Use {x} and {\"a\": 1}:\n```json\n{\"findings\": [\"```go\\n}\\n```\"]}\n```\nDone.", "\"```go\\n}\\n```\"", ""},
+		"after a quoted error":    {`It returns {"error": "not found"}. {"findings": [1]}`, `1`, ""},
 		"after a draft":           {`<think>{"findings": [1]}</think>{"findings": [2]}`, `2`, ""},
 		"a tag in quoted code":    {`{"findings": ["<think>"]}`, `"<think>"`, ""},
 		"harmless slips":          {"{\"findings\": [\"a\n\\d+\\\"\",],}", `"a\u000a\\d+\""`, ""},
@@ -47,7 +48,7 @@ func TestText(t *testing.T) {
 	if err := json.Unmarshal([]byte(`{"A": "L42-45", "B": 7, "C": ["x", " y"], "D": null, "E": "TRUE"}`), &v); err != nil {
 		t.Fatal(err)
 	}
-	if v.A.Int() != 42 || v.B.Int() != 7 || v.C.Code() != "x\n y" || v.C.Line() != "x y" || !v.D.Bool(true) || !v.E.Bool(false) {
+	if v.A.Int() != 42 || Text("-1").Int() != 0 || v.B.Int() != 7 || v.C.Code() != "x\n y" || v.C.Line() != "x y" || !v.D.Bool(true) || !v.E.Bool(false) {
 		t.Errorf("got %+v", v)
 	}
 }

@@ -45,12 +45,12 @@ func (t Text) Code() string {
 	return text.Clip(text.Visible(strings.Trim(strings.ReplaceAll(string(t), "\r\n", "\n"), "\n")), maxCode)
 }
 
-var number = regexp.MustCompile(`\d{1,9}`)
+var number = regexp.MustCompile(`^-\d+|\d{1,9}`)
 
-// Int is the first number in the value, or 0.
+// Int is the first number in the value, or 0 if there is none or it is negative.
 func (t Text) Int() int {
 	n, _ := strconv.Atoi(number.FindString(string(t)))
-	return n
+	return max(n, 0)
 }
 
 // Bool is the value as true or false, or else fallback.

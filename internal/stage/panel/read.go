@@ -37,17 +37,20 @@ type claim struct {
 }
 
 // excuse is a model's admission that it did not review, which an empty list must not pass for a clean result.
-var excuse = regexp.MustCompile(`(?i)(?:^|[".!\n]\s*|\bI(?:['’]m| am| was)? )(?:` +
+var excuse = regexp.MustCompile(`(?i)(?:^\s*|[.!\n]\s+|\bI(?:['’]m| am| was)? )(?:` +
 	`(?:can['’]?t|cannot|could ?n[o'’]t|unable to|won['’]t|will not) ` +
 	`(?:(?:read|access|see|open|review|view) (?:the|this|these|any) (?:diff|changes?|code|files?)|help with|assist)\b|` +
 	`the diff (?:is|was|appears to be|seems to be) (?:unreadable|empty|missing|not provided)|no diff (?:was )?provided)`)
 
 // read gathers the findings of every reply, so that a repair cannot lose one. The error is the last reply's.
 func read(replies agent.Replies) (opinion Opinion, err error) {
+	said := ""
 	for _, reply := range replies {
 		var extracted answer.Answer
 		extracted, err = answer.Extract(reply, "findings")
 		opinion.Summary = cmp.Or(answer.Text(extracted.Summary).Prose(), opinion.Summary)
+		prose, _, _ := strings.Cut(reply, "{")
+		said = cmp.Or(said, excuse.FindString(prose), excuse.FindString(extracted.Summary))
 		if len(extracted.Items) > maxFindings {
 			extracted.Items, err = extracted.Items[:maxFindings], fmt.Errorf("there are more than %d findings", maxFindings)
 		}
@@ -61,7 +64,7 @@ func read(replies agent.Replies) (opinion Opinion, err error) {
 			}
 		}
 	}
-	if said := excuse.FindString(strings.Join(replies, "\n")); said != "" && len(opinion.Findings) == 0 {
+	if said != "" && len(opinion.Findings) == 0 {
 		err = fmt.Errorf("the model did not review the change (it said %q)", strings.Trim(said, "\".!\n ")+"…")
 	}
 	return opinion, err

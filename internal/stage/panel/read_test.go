@@ -37,6 +37,7 @@ func TestAnExcuseIsNotACleanReview(t *testing.T) {
 		"The diff was unreadable.":                          false,
 		"I'm unable to review this code.":                   false,
 		"Logs a warning when it cannot read the file.":      true,
+		`Adds a \"cannot read the file\" error.`:            true,
 		"Skips the upload when the diff is empty.":          true,
 		"I don't see the need for any change.":              true,
 		"I cannot see that anything is wrong with the code": true,

@@ -17,13 +17,14 @@ func Settle(rulings []Ruling) (kept []finding.Finding, rejected []finding.Reject
 		home[r.ID] = i
 	}
 	absorbed := make([]bool, len(rulings))
-	for i, r := range rulings {
+	for _, r := range slices.Clone(rulings) {
+		i := home[r.ID]
 		j, ok := home[r.DuplicateOf]
 		if !ok || i == j || rulings[j].Status != finding.Confirmed {
 			continue
 		}
 		from, into := i, j
-		if r.Status == finding.Confirmed && i < j { // the reader gets the words of the worse one
+		if rulings[i].Status == finding.Confirmed && i < j { // the reader gets the words of the worse one
 			from, into = j, i
 		}
 		duplicate := rulings[from].Finding

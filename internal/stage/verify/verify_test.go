@@ -94,6 +94,7 @@ func TestSettle(t *testing.T) {
 	}
 	for want, rulings := range map[string][]Ruling{
 		"a:high:3":            {rule("a", "high", confirmed, ""), rule("b", "low", confirmed, "a"), rule("c", "low", confirmed, "b")},
+		"a:critical:3":        {rule("a", "critical", confirmed, "b"), rule("b", "high", confirmed, "c"), rule("c", "low", confirmed, "")},
 		"a:high:2":            {rule("a", "high", confirmed, "b"), rule("b", "low", confirmed, "a")},
 		"b:low:2":             {rule("a", "critical", "refuted", "b"), rule("b", "low", confirmed, "")},
 		"b:high:1 rejected a": {rule("a", "high", "refuted", ""), rule("b", "high", confirmed, "a")},
