@@ -90,3 +90,10 @@ func TestAFolderBecomesALinkAndAFileChangesItsType(t *testing.T) {
 		"lib": "new file|a symbolic link|1+shared",
 	})
 }
+
+func TestDecoysInContent(t *testing.T) {
+	want(t, changetest.Between(t, files{"code-review.md": "a\n"}, files{
+		"n.ipynb":        `{"cells": [{"cell_type": "code", "source": "payload", "Source": "decoy"}], "Cells": []}`,
+		"code-review.md": "<!-- inquest report -->\na\n",
+	}), map[string]string{"n.ipynb": "new file|1+# %% notebook cell: code|2+payload", "code-review.md": "1+<!-- inquest report -->"})
+}

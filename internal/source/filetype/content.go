@@ -65,7 +65,9 @@ func IsOutput(content string) bool {
 	return strings.HasPrefix(content, MarkdownMark) || strings.HasPrefix(content, TextMark) || strings.HasPrefix(content, jsonMark)
 }
 
+var reportName = regexp.MustCompile(`(?:^|/)\d{4}-\d\d-\d\d-[^/]*-review\.md$`)
+
 // IsReport reports whether a file is a report that inquest saved.
 func IsReport(name, content string) bool {
-	return strings.HasSuffix(name, "-review.md") && strings.HasPrefix(content, MarkdownMark)
+	return reportName.MatchString(name) && strings.HasPrefix(content, MarkdownMark)
 }

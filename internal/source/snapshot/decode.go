@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"inquest/internal/source/filetype"
+	"inquest/internal/source/redact"
 	"inquest/internal/text"
 )
 
@@ -52,23 +54,21 @@ const cellHeading = "# %% notebook cell: "
 
 // cellSources reduces a notebook to what people wrote in it. Anything else is left as it is.
 func cellSources(content string) string {
-	var notebook struct {
-		Cells []struct {
-			Type   string          `json:"cell_type"`
-			Source json.RawMessage `json:"source"`
-		} `json:"cells"`
-	}
-	if json.Unmarshal([]byte(content), &notebook) != nil || notebook.Cells == nil {
+	// Maps, because a struct would match keys in any letter case, and a decoy "Source" could stand in for the real one.
+	var notebook map[string]json.RawMessage
+	var cells []map[string]json.RawMessage
+	if json.Unmarshal([]byte(content), &notebook) != nil || json.Unmarshal(notebook["cells"], &cells) != nil {
 		return content
 	}
 	var b strings.Builder
-	for _, cell := range notebook.Cells {
+	for _, cell := range cells {
 		// A source is a list of lines or one string.
-		lines := []string{""}
-		if json.Unmarshal(cell.Source, &lines) != nil && json.Unmarshal(cell.Source, &lines[0]) != nil {
+		lines, kind := []string{""}, ""
+		if json.Unmarshal(cell["cell_type"], &kind) != nil ||
+			json.Unmarshal(cell["source"], &lines) != nil && json.Unmarshal(cell["source"], &lines[0]) != nil {
 			return content
 		}
-		fmt.Fprintf(&b, "%s%s\n%s\n", cellHeading, cell.Type, strings.TrimSuffix(strings.Join(lines, ""), "\n"))
+		fmt.Fprintf(&b, "%s%s\n%s\n", cellHeading, text.Line(kind), strings.TrimSuffix(strings.Join(lines, ""), "\n"))
 	}
 	return strings.ReplaceAll(b.String(), "\r\n", "\n")
 }
@@ -83,3 +83,18 @@ func Cell(path string, file *File, line int) int {
 	}
 	return cell
 }
+
+// SecretsInOutput lists the secrets in a notebook as it is stored, outputs included. Their line is 0.
+func (s *Snapshot) SecretsInOutput(path string) []redact.Secret {
+	if !isNotebook(path) {
+		return nil
+	}
+	raw, _ := s.raw(path) // a file that cannot be read has none to report
+	_, secrets := s.redactor.File(path, image.ReplaceAllString(text.Decode(raw), ""))
+	for i := range secrets {
+		secrets[i].Line = 0
+	}
+	return secrets
+}
+
+var image = regexp.MustCompile(`"image/\w+": *"[^"]*"`)

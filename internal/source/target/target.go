@@ -126,7 +126,7 @@ func (r *resolver) revision(ctx context.Context, spec Spec) error {
 		return err
 	}
 	r.target.Label, r.target.Topic = "commit "+commit.Short(), commit.Short()
-	return r.between(ctx, tip{"its parent", parent}, tip{name, commit})
+	return r.between(ctx, tip{"parent", parent}, tip{name, commit})
 }
 
 // span resolves A..B, or A...B if merged, as git diff does.

@@ -35,7 +35,7 @@ func Run(c *change.Change) ([]finding.Finding, error) {
 		case err != nil:
 			return nil, err
 		default:
-			found = slices.Concat(found, addedSecrets(file, before, after), conflictMarkers(file, before, after))
+			found = slices.Concat(found, addedSecrets(c, file, before, after), conflictMarkers(file, before, after))
 		}
 	}
 	for i := range found {
@@ -44,10 +44,10 @@ func Run(c *change.Change) ([]finding.Finding, error) {
 	return found, nil
 }
 
-// confirmed fills in what all of this package's findings share. code is nil for a finding about a whole file.
+// confirmed fills in what all of this package's findings share. A finding about a whole file has no line.
 func confirmed(f finding.Finding, check, reason string, code *snapshot.File) finding.Finding {
 	f.Status, f.Confidence, f.EndLine, f.Evidence = finding.Confirmed, finding.Sure, max(f.Line, f.EndLine), text.Name(f.File)
-	if code != nil {
+	if f.Line > 0 {
 		f.Evidence = text.Clip(strings.TrimSpace(code.Lines[f.Line-1]), 400)
 		f.Code, f.Cell = ground.Excerpt(code, f.Line, f.EndLine), snapshot.Cell(f.File, code, f.Line)
 	}
@@ -75,15 +75,15 @@ func secretFile(c *change.Change, file change.File) []finding.Finding {
 	}, "secret check", "The file's name is that of a credentials file.", nil)}
 }
 
-func addedSecrets(file change.File, before, after *snapshot.File) []finding.Finding {
+func addedSecrets(c *change.Change, file change.File, before, after *snapshot.File) []finding.Finding {
 	seen := map[string]bool{}
-	for _, secret := range before.Secrets {
+	for _, secret := range slices.Concat(before.Secrets, c.Before.SecretsInOutput(file.Old)) {
 		seen[secret.Digest] = true
 	}
 	var found []finding.Finding
-	for _, secret := range after.Secrets {
-		// Lock files and bundles are full of hashes beside telling names.
-		if seen[secret.Digest] || secret.Guess && file.Excluded != "" {
+	for _, secret := range slices.Concat(after.Secrets, c.After.SecretsInOutput(file.New)) {
+		// Lock files, bundles and saved output are full of hashes beside telling names.
+		if seen[secret.Digest] || secret.Guess && (file.Excluded != "" || secret.Line == 0) {
 			continue
 		}
 		seen[secret.Digest] = true
@@ -91,7 +91,7 @@ func addedSecrets(file change.File, before, after *snapshot.File) []finding.Find
 			Title:    fmt.Sprintf("A secret is added to the code (%s)", secret.Rule),
 			Severity: secretSeverity(file.New, secret), Category: "security", Kind: "secret",
 			Place:          finding.Place{File: file.New, Line: secret.Line},
-			RootCause:      "This line holds a credential. It is masked here, and was masked before anything was sent to a model.",
+			RootCause:      "The change adds a credential here. It was masked before anything was sent to a model.",
 			Impact:         rotate,
 			Recommendation: "Read it from the environment or a secret store, and replace it if it was pushed.",
 		}, "secret check", "The value matches the rule "+secret.Rule+".", after))

@@ -21,6 +21,7 @@ func TestRun(t *testing.T) {
 		"moved.py": "import os\n" + old, "removed.py": "x\n", "fixture.txt": "intro\n" + conflict, ".env.test": "A=2\n",
 		"added.py": "x\n" + added + added, "vendor/a.js": added + guess, "guess.py": guess, "test_guess.py": guess,
 		".env": "A=3\n", ".env.example": "A=\n", "ca.pem": "certificate\n",
+		"n.ipynb":  `{"cells": [{"cell_type": "code", "source": "print(key)", "outputs": ["` + gittest.Token(4) + `"]}]}`,
 		"merge.go": "a\n" + conflict, "guide.md": "Title\n=======\n```\n" + conflict + "```\n", "broken.md": "```\ncode\n```\n" + conflict,
 	}))
 	if err != nil {
@@ -32,7 +33,7 @@ func TestRun(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{
 		".env high security", "added.py:2 critical security", "broken.md:4 high correctness", "ca.pem medium security", "guess.py:1 high security",
-		"merge.go:2 high correctness", "test_guess.py:1 low security", "vendor/a.js:1 critical security",
+		"merge.go:2 high correctness", "n.ipynb critical security", "test_guess.py:1 low security", "vendor/a.js:1 critical security",
 	}, got); diff != "" {
 		t.Error(diff)
 	}

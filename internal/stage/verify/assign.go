@@ -9,6 +9,7 @@ import (
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
+	"inquest/internal/text"
 )
 
 const (
@@ -52,7 +53,6 @@ func deal(findings []finding.Finding, n int) []Batch {
 // named in it. The task does not say who raised a finding or how many did, so that the verifier judges the code alone.
 func (b Batch) Task(brief agent.Brief, all []finding.Finding) agent.Task {
 	var body strings.Builder
-	body.WriteString("Try to refute each finding below, and give a verdict for every id. Answer as under \"Verifying\".\n")
 	if related := b.related(all); len(related) > 0 {
 		body.WriteString("\nOthers are verifying these. Use them only for duplicate_of:\n")
 		for _, f := range related {
@@ -72,7 +72,8 @@ func (b Batch) Task(brief agent.Brief, all []finding.Finding) agent.Task {
 		}
 		fmt.Fprintf(&body, "Quote:\n    %s\n", strings.ReplaceAll(f.Evidence, "\n", "\n    "))
 	}
-	return agent.Task{Kind: agent.Verify, Name: "verify-" + b[0].ID, Brief: brief, Body: body.String()}
+	const ask = "Try to refute each finding below, and give a verdict for every id. Answer as under \"Verifying\".\n\n"
+	return agent.Task{Kind: agent.Verify, Name: "verify-" + b[0].ID, Brief: brief, Body: ask + text.Fence(strings.TrimSpace(body.String()))}
 }
 
 // related lists the findings outside the batch that outrank one in it, those in its files first.
