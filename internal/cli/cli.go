@@ -41,6 +41,7 @@ var errInterrupted = errors.New("interrupted; run the same command to resume")
 type app struct {
 	stdin, stdout, stderr *os.File
 	getenv                func(string) string
+	typed                 chan string // lines from the terminal, once a question has been asked
 	dir                   string
 }
 
@@ -98,7 +99,7 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.reviewCommand(), a.showCommand(), a.personasCommand(), a.doctorCommand(), a.demoCommand())
+	root.AddCommand(a.reviewCommand(), a.showCommand(), a.historyCommand(), a.dismissCommand(), a.personasCommand(), a.doctorCommand(), a.demoCommand())
 	return root
 }
 
@@ -115,8 +116,8 @@ func (a *app) world() review.World {
 }
 
 // ownSettings merges the settings that hold outside any repository.
-func (a *app) ownSettings(flags []config.Field) (config.Settings, error) {
-	user, err := config.User(config.Home(a.getenv))
+func (a *app) ownSettings(ctx context.Context, flags []config.Field) (config.Settings, error) {
+	user, _, err := config.OpenHome(ctx, a.getenv).Settings()
 	if err != nil {
 		return config.Settings{}, err
 	}

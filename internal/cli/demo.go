@@ -27,7 +27,7 @@ func (a *app) demoCommand() *cobra.Command {
 			"from a real model go through the real pipeline.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			o.Mode, o.Flags = finding.Panel, settingFlags(cmd)
+			o.Mode, o.NoSave, o.Flags = finding.Panel, true, settingFlags(cmd)
 			if err := o.check(); err != nil {
 				return err
 			}
@@ -43,7 +43,7 @@ func (a *app) demoCommand() *cobra.Command {
 
 func (a *app) demo(ctx context.Context, o *reviewOptions, keep string, recorded bool) error {
 	world := a.world()
-	settings, err := a.ownSettings(o.Flags)
+	settings, err := a.ownSettings(ctx, o.Flags)
 	if err != nil {
 		return err
 	}

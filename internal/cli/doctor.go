@@ -68,8 +68,8 @@ func (a *app) doctor(ctx context.Context) error {
 	} else {
 		c.found("journal", dir)
 	}
-	settings, err := a.ownSettings(nil)
-	if c.check("settings", describeSettings(config.Home(a.getenv), a.getenv), err) && hasGit {
+	settings, err := a.ownSettings(ctx, nil)
+	if c.check("settings", describeSettings(config.OpenHome(ctx, a.getenv), a.getenv), err) && hasGit {
 		c.repository(ctx)
 	}
 	env.Commands = settings.Commands
@@ -80,9 +80,9 @@ func (a *app) doctor(ctx context.Context) error {
 	return nil
 }
 
-func describeSettings(home string, getenv func(string) string) string {
-	fields, _ := config.User(home) // the caller has the error
-	detail := fmt.Sprintf("%s in %s", text.Count(len(fields), "key"), config.UserFile(home))
+func describeSettings(home config.Home, getenv func(string) string) string {
+	fields, _, _ := home.Settings() // the caller has the error
+	detail := fmt.Sprintf("%s in %s", text.Count(len(fields), "key"), home.File())
 	for _, field := range config.Variables(getenv) {
 		detail += ", and " + field.Origin
 	}
@@ -111,6 +111,7 @@ func (c *checkup) repository(ctx context.Context) {
 		}
 	}
 	c.found("personas", fmt.Sprintf("%d, of which %d from files", len(r.Personas), own))
+	c.found("vault", fmt.Sprintf("%s, with notes on %s of this repository", r.Vault.Path("."), text.Count(len(r.Vault.Notes("", 0)), "change")))
 	for _, notice := range r.Notices() {
 		c.warn("note", notice)
 	}

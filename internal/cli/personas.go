@@ -49,7 +49,7 @@ func (a *app) personasCommand() *cobra.Command {
 func (a *app) loadPersonas(ctx context.Context) (persona.Set, []persona.Choice, error) {
 	r, _, err := review.OpenHere(ctx, a.world())
 	if errors.Is(err, git.ErrNoRepository) {
-		set, _, err := persona.Load(config.Home(a.getenv), nil)
+		set, _, err := persona.Load(config.OpenHome(ctx, a.getenv), nil)
 		return set, nil, err
 	} else if err != nil {
 		return nil, nil, err
@@ -76,6 +76,8 @@ func (a *app) listPersonas(ctx context.Context) error {
 		seat := slices.IndexFunc(panel, func(c persona.Choice) bool { return c.Name == p.Name })
 		if seat >= 0 {
 			mark = s.Good("● ")
+		} else if p.Library && len(p.Keywords) == 0 {
+			origin += ", only with --persona"
 		} else if p.Disabled {
 			origin += ", disabled"
 		}
@@ -117,7 +119,7 @@ func (a *app) newPersona(ctx context.Context, name string, user bool) error {
 	if existing, ok := set[name]; ok {
 		content = existing.File()
 	}
-	dir, file := config.Home(a.getenv), filepath.Join("personas", name+".md")
+	dir, file := config.HomeDir(a.getenv), filepath.Join("personas", name+".md")
 	if user {
 		err = os.MkdirAll(dir, 0o700)
 	} else {

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"inquest/internal/finding"
@@ -46,6 +44,7 @@ func (a *app) review(ctx context.Context, world review.World, o *reviewOptions) 
 		return a.handOver(&o.output, plan.Run, outcome.Pending)
 	}
 	if ctx.Err() == nil {
+		plan.WriteNote(ctx, outcome.Result)
 		save(r, outcome)
 	}
 	r.Remember(outcome.Result)
@@ -75,22 +74,11 @@ func (a *app) confirm(ctx context.Context, plan *review.Plan) error {
 	if plan.Hosted() {
 		fmt.Fprint(a.stderr, row(a.screen(a.stderr), "Estimate", estimate(plan)))
 	}
-	fmt.Fprint(a.stderr, "Start? [y/N] ")
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // the end of input is a no
-		typed <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-ctx.Done():
-		fmt.Fprintln(a.stderr)
-		return context.Cause(ctx)
-	case answer := <-typed:
-		if answer != "y" && answer != "yes" {
-			return errors.New("not started, and nothing was spent")
-		}
+	choice, err := a.choose(ctx, "Start? [y/N] ", "no", "yes")
+	if err = ignoreEOF(err); err == nil && choice != "yes" {
+		err = errors.New("not started, and nothing was spent")
 	}
-	return nil
+	return err
 }
 
 func (a *app) execute(ctx context.Context, plan *review.Plan, mode finding.Mode) (review.Outcome, error) {

@@ -75,7 +75,7 @@ func (a *app) reviewCommand() *cobra.Command {
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the target, files, reviewers and estimated cost; call no model")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "start an ultra review without asking")
 	flags.BoolVar(&o.Fresh, "fresh", false, "ask again instead of reusing stored answers")
-	flags.BoolVar(&o.NoSave, "no-save", false, "do not save the ultra report")
+	flags.BoolVar(&o.NoSave, "no-save", false, "save neither the vault's note nor the ultra report")
 	flags.BoolVar(&o.Artifacts, "artifacts", false, "keep the diff, the answers and the result in .context/reviews")
 	flags.StringVar(&o.Resume, "resume", "", "go on with a `RUN` that waits for the host agent, on its own trees")
 	complete(cmd, "fail-on", "critical", "high", "medium", "low", "none")

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"inquest/internal/journal"
 	"inquest/internal/model/agent"
 	"inquest/internal/source/git"
 )
@@ -69,8 +70,10 @@ func (Recorded) Do(_ context.Context, task agent.Task) (agent.Replies, error) {
 func WithoutSettings(dir string, getenv func(string) string) func(string) string {
 	return func(name string) string {
 		switch {
-		case name == "INQUEST_HOME":
+		case name == "INQUEST_HOME" || name == "HOME":
 			return dir // the demo repository, which has neither
+		case name == "XDG_CACHE_HOME": // the result still goes where `inquest show` looks
+			return journal.CacheFolder(getenv)
 		case strings.HasPrefix(name, "INQUEST_"):
 			return ""
 		}

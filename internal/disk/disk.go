@@ -12,16 +12,28 @@ import (
 
 // Write replaces the named file under root in one step, making its folders. It follows no link.
 func Write(root *os.Root, name string, data []byte, perm fs.FileMode) error {
+	return replace(root, name, data, perm, 0)
+}
+
+// Keep is Write for what the user cannot get back: the data is on the disk before it takes the old file's place.
+func Keep(root *os.Root, name string, data []byte) error {
+	return replace(root, name, data, 0o644, os.O_SYNC)
+}
+
+// TemporaryPrefix begins the name of a file that is still being written.
+const TemporaryPrefix = ".tmp-"
+
+func replace(root *os.Root, name string, data []byte, perm fs.FileMode, flag int) error {
 	if err := MakeFolder(root, filepath.Dir(name), folderMode(perm)); err != nil {
 		return err
 	}
-	temporary := filepath.Join(filepath.Dir(name), ".tmp-"+rand.Text())
-	err := root.WriteFile(temporary, data, perm)
-	if err == nil {
-		err = root.Rename(temporary, name)
+	temporary := filepath.Join(filepath.Dir(name), TemporaryPrefix+rand.Text())
+	if err := create(root, temporary, data, perm, flag); err != nil {
+		return err
 	}
+	err := root.Rename(temporary, name)
 	if err != nil {
-		_ = root.Remove(temporary) // it may never have been made
+		_ = root.Remove(temporary) // the first error is the one to report
 	}
 	return err
 }
@@ -63,7 +75,11 @@ func Create(root *os.Root, name string, data []byte) error {
 	if err := MakeFolder(root, filepath.Dir(name), 0o755); err != nil {
 		return err
 	}
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	return create(root, name, data, 0o644, 0)
+}
+
+func create(root *os.Root, name string, data []byte, perm fs.FileMode, flag int) error {
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|flag, perm)
 	if err != nil {
 		return err
 	}

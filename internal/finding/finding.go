@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"inquest/internal/text"
 )
@@ -37,9 +38,28 @@ type Finding struct {
 	Replacement    string       `json:"replacement,omitempty"` // for Line to EndLine
 	PreExisting    bool         `json:"pre_existing"`
 	DesignFlaw     bool         `json:"design_flaw"`
+	Standing       Standing     `json:"standing,omitempty"`
+	Recurring      int          `json:"recurring,omitempty"` // how many recent changes had this mistake too
+	Conflict       *Conflict    `json:"conflict,omitempty"`
 	Code           []CodeLine   `json:"code"`
 	RaisedBy       []Source     `json:"raised_by"`
 	Verification   Verification `json:"verification"`
+}
+
+// Standing relates a finding to the last review of the same change. It is empty in a first review.
+type Standing string
+
+// The standings.
+const (
+	New   Standing = "new"
+	Open  Standing = "open"
+	Fixed Standing = "fixed"
+)
+
+// Conflict is a recorded decision that a finding goes against.
+type Conflict struct {
+	Decision string `json:"decision"`
+	Source   string `json:"source"` // where it is recorded
 }
 
 // Place is where a quote stands.
@@ -81,9 +101,10 @@ type Outcome string
 
 // The ways to be rejected.
 const (
-	Unquoted Outcome = "unquoted" // its quote is not in the code
-	Refuted  Outcome = "refuted"
-	Unproven Outcome = "unproven"
+	Unquoted  Outcome = "unquoted" // its quote is not in the code
+	Refuted   Outcome = "refuted"
+	Unproven  Outcome = "unproven"
+	Dismissed Outcome = "dismissed" // by the user or their team
 )
 
 // Rejected is a finding that did not survive.
@@ -104,6 +125,11 @@ func (f *Finding) Identify() {
 	f.ID = text.Digest(f.File, text.Squeeze(f.Evidence), text.Squeeze(f.RootCause))[:8]
 }
 
+// Names reports whether what a user typed is the start of an ID. Four characters are enough.
+func Names(typed, id string) bool {
+	return len(typed) >= 4 && strings.HasPrefix(id, strings.ToLower(typed))
+}
+
 // Distinguish changes each ID that an earlier finding of the list already has, as when one mistake is made twice.
 func Distinguish(findings []Finding) {
 	taken := map[string]bool{}
@@ -120,6 +146,12 @@ func Distinguish(findings []Finding) {
 func (f Finding) Personas() []string {
 	return distinct(f.RaisedBy, func(s Source) string { return s.Persona })
 }
+
+// Checker stands where a model's name would, in the findings of the checks that need none.
+const Checker = "inquest"
+
+// FromCheck reports whether a check, and no model, established f.
+func (f Finding) FromCheck() bool { return f.Verification.Model == Checker }
 
 // OtherTitles lists, once each, the words of the findings that were merged into f.
 func (f Finding) OtherTitles() []string {

@@ -1,8 +1,11 @@
 package finding
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -33,6 +36,8 @@ type Result struct {
 	Summary     string     `json:"summary"`
 	Findings    []Finding  `json:"findings"`
 	PreExisting []Finding  `json:"pre_existing"` // these affect neither verdict nor exit code
+	Fixed       []Finding  `json:"fixed"`        // since the last review of this change
+	Patterns    []Pattern  `json:"patterns"`
 	Rejected    []Rejected `json:"rejected"`
 	Files       []File     `json:"files"`
 	Reviewers   []Reviewer `json:"reviewers"`
@@ -41,12 +46,14 @@ type Result struct {
 	Notices     []string   `json:"notices"`
 	Usage       Usage      `json:"usage"`
 	Report      string     `json:"report,omitempty"` // where the Markdown report was saved
+	Note        string     `json:"note,omitempty"`   // where the vault's note is
 }
 
 // Target names what was reviewed.
 type Target struct {
-	Label   string `json:"label"` // such as "topic and uncommitted work"
-	Topic   string `json:"topic"` // the branch, or else the commit
+	Label   string `json:"label"`  // such as "topic and uncommitted work"
+	Change  string `json:"change"` // names it across edits: "branch topic", or else "from" and the commit it starts from
+	Topic   string `json:"topic"`  // the branch, or else the commit
 	Base    End    `json:"base"`
 	Head    End    `json:"head"`
 	Added   int    `json:"added"`
@@ -58,6 +65,18 @@ type End struct {
 	Name   string `json:"name"`
 	Commit string `json:"commit,omitempty"` // empty for uncommitted work and for the empty tree
 	Tree   string `json:"tree"`
+}
+
+// Pattern is a mistake that was confirmed in several recent changes.
+type Pattern struct {
+	Kind     Kind     `json:"kind,omitempty"`
+	Changes  int      `json:"changes"`
+	Examples []string `json:"examples"` // titles with their files, newest first
+}
+
+// String describes the pattern in a line.
+func (p Pattern) String() string {
+	return fmt.Sprintf("%s, in %d changes: %s", cmp.Or(p.Kind, "one cause"), p.Changes, strings.Join(p.Examples, "; "))
 }
 
 // FileStatus accounts for a changed file.
@@ -116,11 +135,25 @@ func (r *Result) Paths(status FileStatus) []string {
 	return paths
 }
 
-// All lists every finding, whether reported, pre-existing or rejected.
+// All lists every finding, whether reported, pre-existing, fixed or rejected.
 func (r *Result) All() []Finding {
-	all := slices.Concat(r.Findings, r.PreExisting)
-	for _, rejected := range r.Rejected {
-		all = append(all, rejected.Finding)
+	var all []Finding
+	for _, f := range r.Each() {
+		all = append(all, *f)
+	}
+	return all
+}
+
+// Each is All, for changing the findings in place.
+func (r *Result) Each() []*Finding {
+	var all []*Finding
+	for _, list := range [][]Finding{r.Findings, r.PreExisting, r.Fixed} {
+		for i := range list {
+			all = append(all, &list[i])
+		}
+	}
+	for i := range r.Rejected {
+		all = append(all, &r.Rejected[i].Finding)
 	}
 	return all
 }
@@ -130,6 +163,7 @@ func (r Result) Only(id string) *Result {
 	other := func(f Finding) bool { return f.ID != id }
 	r.Findings = slices.DeleteFunc(slices.Clone(r.Findings), other)
 	r.PreExisting = slices.DeleteFunc(slices.Clone(r.PreExisting), other)
+	r.Fixed = slices.DeleteFunc(slices.Clone(r.Fixed), other)
 	r.Rejected = slices.DeleteFunc(slices.Clone(r.Rejected), func(x Rejected) bool { return other(x.Finding) })
 	return &r
 }
@@ -140,15 +174,9 @@ func (r Result) MarshalJSON() ([]byte, error) {
 	r.Tool, r.Schema = "inquest", Schema
 	r.Findings, r.PreExisting, r.Rejected = List(r.Findings), List(r.PreExisting), List(r.Rejected)
 	r.Files, r.Reviewers, r.Gaps, r.Notices = List(r.Files), List(r.Reviewers), List(r.Gaps), List(r.Notices)
-	fill := func(f *Finding) { f.Code, f.RaisedBy = List(f.Code), List(f.RaisedBy) }
-	for i := range r.Findings {
-		fill(&r.Findings[i])
-	}
-	for i := range r.PreExisting {
-		fill(&r.PreExisting[i])
-	}
-	for i := range r.Rejected {
-		fill(&r.Rejected[i].Finding)
+	r.Fixed, r.Patterns = List(r.Fixed), List(r.Patterns)
+	for _, f := range r.Each() {
+		f.Code, f.RaisedBy = List(f.Code), List(f.RaisedBy)
 	}
 	for i := range r.Files {
 		r.Files[i].Personas = List(r.Files[i].Personas)

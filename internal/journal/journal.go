@@ -34,6 +34,14 @@ type Journal struct {
 
 // Open names the journal in the user's cache folder. It creates nothing.
 func Open(getenv func(string) string) *Journal {
+	if cache := CacheFolder(getenv); cache != "" {
+		return &Journal{dir: filepath.Join(cache, "inquest")}
+	}
+	return &Journal{}
+}
+
+// CacheFolder is the user's cache folder, or "" if they have none.
+func CacheFolder(getenv func(string) string) string {
 	cache := getenv("XDG_CACHE_HOME")
 	switch home := getenv("HOME"); {
 	case filepath.IsAbs(cache):
@@ -46,10 +54,7 @@ func Open(getenv func(string) string) *Journal {
 	default:
 		cache = filepath.Join(home, ".cache")
 	}
-	if cache == "" {
-		return &Journal{}
-	}
-	return &Journal{dir: filepath.Join(cache, "inquest")}
+	return cache
 }
 
 // Trouble is the first failure to write, if there was one.

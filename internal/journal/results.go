@@ -7,7 +7,6 @@ import (
 	"iter"
 	"path"
 	"slices"
-	"strings"
 
 	"inquest/internal/finding"
 	"inquest/internal/text"
@@ -40,9 +39,6 @@ func (j *Journal) results(folder string) iter.Seq[*finding.Result] {
 	}
 }
 
-// minPrefix is how much of an ID must be typed.
-const minPrefix = 4
-
 // Find gives the newest result that is, or has a finding that is, called by an ID starting with prefix.
 // It looks in the given working tree first. With no prefix it gives that tree's latest result.
 func (j *Journal) Find(worktree, prefix string) (result *finding.Result, findingID string, err error) {
@@ -52,16 +48,13 @@ func (j *Journal) Find(worktree, prefix string) (result *finding.Result, finding
 		}
 		return nil, "", errors.New("no review of this working tree is stored; run `inquest review`")
 	}
-	named := func(id string) bool {
-		return len(prefix) >= minPrefix && strings.HasPrefix(id, strings.ToLower(prefix))
-	}
 	for _, folder := range []string{treeFolder(worktree), resultsFolder} {
 		for result := range j.results(folder) {
-			if named(result.Run) {
+			if finding.Names(prefix, result.Run) {
 				return result, "", nil
 			}
 			all := result.All()
-			if i := slices.IndexFunc(all, func(f finding.Finding) bool { return named(f.ID) }); i >= 0 {
+			if i := slices.IndexFunc(all, func(f finding.Finding) bool { return finding.Names(prefix, f.ID) }); i >= 0 {
 				return result, all[i].ID, nil
 			}
 		}

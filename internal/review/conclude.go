@@ -8,6 +8,7 @@ import (
 	"inquest/internal/finding"
 	"inquest/internal/stage/merge"
 	"inquest/internal/text"
+	"inquest/internal/vault"
 )
 
 // idHistory is how many of a working tree's earlier results can pass their IDs on.
@@ -23,6 +24,8 @@ func (r *run) conclude(ctx context.Context) {
 		}
 	}
 	r.inheritIDs()
+	result.Findings = r.withoutDismissed(result.Findings, r.memory.decisions)
+	r.markRecurring()
 	result.Decide()
 	result.SortDebate()
 	result.Notices = append(result.Notices, r.cast.afterwards()...)
@@ -81,19 +84,19 @@ func (r *run) accountForFiles() {
 
 func (r *run) inheritIDs() {
 	finding.Distinguish(r.result.Findings)
-	var current []*finding.Finding
-	for i := range r.result.Findings {
-		current = append(current, &r.result.Findings[i])
-	}
-	for i := range r.result.Rejected {
-		current = append(current, &r.result.Rejected[i].Finding)
-	}
+	// A check's ID comes from the very secret, and must not pass to another on the same line.
+	// A dismissed finding keeps the ID of its decision.
+	current := slices.DeleteFunc(r.result.Each(), func(f *finding.Finding) bool {
+		return f.FromCheck() || slices.ContainsFunc(r.memory.decisions, func(d vault.Decision) bool { return d.ID == f.ID })
+	})
 	if len(current) == 0 {
 		return
 	}
 	var earlier []finding.Finding
 	seen := 0
 	for result := range r.review.journal.Results(r.review.repo.Root) {
+		// A dismissed one bears its decision's ID, perhaps only on one verifier's word.
+		result.Rejected = slices.DeleteFunc(result.Rejected, func(x finding.Rejected) bool { return x.Outcome == finding.Dismissed })
 		earlier = append(earlier, result.All()...)
 		if seen++; seen == idHistory {
 			break

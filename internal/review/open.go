@@ -19,6 +19,7 @@ import (
 	"inquest/internal/source/redact"
 	"inquest/internal/source/target"
 	"inquest/internal/stage/check"
+	"inquest/internal/vault"
 )
 
 // Request is what the user asked for.
@@ -47,9 +48,11 @@ type Review struct {
 	Settings config.Settings
 	Change   *change.Change
 	Personas persona.Set
+	Vault    *vault.Vault
 	Root     *os.Root // the working tree
 
 	world    World
+	home     config.Home
 	repo     *git.Repo
 	store    *git.Store // nil in a resumed run
 	redactor *redact.Redactor
@@ -80,6 +83,10 @@ func (r *Review) open(ctx context.Context) (err error) {
 	if r.Root, err = os.OpenRoot(r.repo.Root); err != nil {
 		return err
 	}
+	if r.Vault, err = openVault(ctx, r.repo, r.world.Getenv, r.redactor); err != nil {
+		return err
+	}
+	r.home = config.OpenHome(ctx, r.world.Getenv)
 	if r.Request.Resume != "" {
 		err = r.resume(ctx)
 	} else {
@@ -92,13 +99,13 @@ func (r *Review) open(ctx context.Context) (err error) {
 		return err
 	}
 	r.Change.Exclude(r.Settings.Exclude)
-	r.Personas, r.notices, err = persona.Load(config.Home(r.world.Getenv), r.Change.Guides)
+	r.Personas, r.notices, err = persona.Load(r.home, r.Change.Guides)
 	return err
 }
 
 // read resolves the target. The repository's settings join last, since they come from the base that the user's name.
 func (r *Review) read(ctx context.Context) error {
-	user, err := config.User(config.Home(r.world.Getenv))
+	user, ownNotices, err := r.home.Settings()
 	if err != nil {
 		return err
 	}
@@ -121,7 +128,7 @@ func (r *Review) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.fields, r.Change.Notices = slices.Concat(user, shared, overrides), append(r.Change.Notices, notices...)
+	r.fields, r.Change.Notices = slices.Concat(user, shared, overrides), slices.Concat(r.Change.Notices, ownNotices, notices)
 	r.checked, err = check.Run(r.Change)
 	return err
 }
@@ -137,7 +144,9 @@ func (r *Review) withRemedy(err error) error {
 }
 
 // Notices are what the user should know of how the change and its settings were read.
-func (r *Review) Notices() []string { return slices.Concat(r.Change.Notices, r.notices) }
+func (r *Review) Notices() []string {
+	return slices.Concat(r.Change.Notices, r.notices, r.Vault.Warnings)
+}
 
 // Close removes everything temporary.
 func (r *Review) Close() (err error) {

@@ -23,6 +23,7 @@ type Plan struct {
 	review *Review
 	cast   *cast
 	parts  []part
+	memory memory
 }
 
 // part is a share of the change with its own panel.
@@ -42,7 +43,8 @@ func (r *Review) Plan(ctx context.Context) (*Plan, error) {
 	if _, err := r.Panel(nil); err != nil { // refuse a wrong --persona even if there is nothing to review
 		return nil, err
 	}
-	briefed, notices, err := briefing.Write(r.Change, p.cast.window())
+	p.memory = r.recall()
+	briefed, notices, err := briefing.Write(r.Change, p.memory.Memory, p.cast.window())
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +75,7 @@ func (r *Review) Panel(files []change.File) ([]persona.Choice, error) {
 	case err != nil:
 		return nil, err
 	case r.Request.Mode == finding.Quick && picked == nil:
-		return []persona.Choice{panel.Generalist(r.Personas.Enabled(), false)}, nil
+		return []persona.Choice{panel.Generalist(r.Personas.Everyday(), false)}, nil
 	case r.Request.Mode == finding.Quick:
 		var lenses []persona.Persona
 		for _, choice := range picked {
@@ -116,7 +118,7 @@ func (p *Plan) seat(files []change.File) ([]panel.Seat, error) {
 			text.Count(len(seats), "reviewer"), text.Count(limit, "task"))
 	}
 	for _, debater := range p.cast.debaters { // on top of the limit, so that a debate takes no verifier away
-		seats = append(seats, panel.Debater(p.review.Personas.Enabled(), debater.agent))
+		seats = append(seats, panel.Debater(p.review.Personas.Everyday(), debater.agent))
 	}
 	return seats, nil
 }

@@ -33,7 +33,7 @@ func (p *Plan) Execute(ctx context.Context, observe func(Event)) (Outcome, error
 	if pending := r.pending(); pending != nil {
 		return r.suspend(pending)
 	}
-	findings := merge.Findings(r.withoutChecked(raised))
+	findings := r.withoutDismissed(merge.Findings(r.withoutChecked(raised)), r.known())
 	if p.verifies() {
 		findings = r.verify(ctx, findings)
 	}

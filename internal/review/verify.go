@@ -41,7 +41,7 @@ func (r *run) assign(part part, own, all []finding.Finding) []hearing {
 		theirs := slices.DeleteFunc(slices.Clone(own), func(f finding.Finding) bool { return r.challenger(f) != verifier })
 		batches := verify.Assign(theirs, max(1, slots*len(theirs)/len(own)))
 		for _, batch := range batches {
-			hearings = append(hearings, hearing{Batch: batch, verifier: verifier, task: batch.Task(part.Brief, all)})
+			hearings = append(hearings, hearing{Batch: batch, verifier: verifier, task: batch.Task(part.Brief, all, r.doubtfulFor(batch))})
 		}
 		own, slots = slices.DeleteFunc(own, func(f finding.Finding) bool { return r.challenger(f) == verifier }), slots-len(batches)
 	}
@@ -78,7 +78,7 @@ func (r *run) verify(ctx context.Context, findings []finding.Finding) []finding.
 			r.result.AddGap(h.label(), h.err.Error())
 		}
 	}
-	kept, rejected := verify.Settle(rulings)
+	kept, rejected := verify.Settle(r.applyMemory(rulings))
 	r.reject(rejected)
 	return kept
 }

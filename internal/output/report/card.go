@@ -14,9 +14,17 @@ import (
 
 const tab = "    "
 
+// Card renders one finding of a result in full.
+func Card(r *finding.Result, f finding.Finding, screen style.Screen) string {
+	p := &page{Screen: screen, result: r}
+	p.WriteString("\n")
+	p.card(f)
+	return p.String()
+}
+
 // card shows one finding in full.
 func (p *page) card(f finding.Finding) {
-	p.headline(f, fmt.Sprintf("%s, %s confidence", f.Status, f.Confidence))
+	p.headline(f, standing(f))
 	p.code(f)
 	if f.RootCause != f.Title {
 		p.field("Defect", f.RootCause)
@@ -32,6 +40,9 @@ func (p *page) card(f finding.Finding) {
 		p.field("Verified", f.Verification.Reason)
 	case p.result.Mode != finding.Quick:
 		p.field("Unverified", f.Verification.Reason)
+	}
+	if f.Conflict != nil {
+		p.WriteString(p.Hang(p.label("Disputed"), f.Conflict.Decision+" ("+f.Conflict.Source+")", p.Warn))
 	}
 	raisers := strings.Join(f.Personas(), ", ")
 	if len(models(p.result)) > 1 {
@@ -52,12 +63,9 @@ func (p *page) card(f finding.Finding) {
 
 func (p *page) headline(f finding.Finding, standing string) {
 	p.WriteString(p.Hang(p.Badge(style.OfSeverity(f.Severity), strings.ToUpper(string(f.Severity)))+" ", f.Title, p.Bold))
-	if f.DesignFlaw && f.Status == finding.Confirmed {
-		standing += ", design flaw"
-	}
 	place, facts := f.Where(), standing+" · "+f.ID
 	if 2+ansi.StringWidth(place+" · "+facts) > p.Width() {
-		fmt.Fprintf(p, "  %s\n  %s\n", p.Place(place), p.Faint(facts))
+		fmt.Fprintf(p, "  %s\n%s", p.Place(place), p.Hang("  ", facts, p.Faint))
 	} else {
 		fmt.Fprintf(p, "  %s%s\n", p.Place(place), p.Faint(" · "+facts))
 	}

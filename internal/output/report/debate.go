@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"inquest/internal/finding"
+	md "inquest/internal/text/markdown"
 )
 
 // position is a finding in a debate, with what each side has to say.
@@ -59,7 +60,7 @@ func (p *page) debate() {
 func (d *document) debate() {
 	for _, c := range camps(d.result) {
 		d.list(c.name, describe(c.positions, func(p position) string {
-			return oneLine(p.Finding) + "\n  - " + strings.Join(describe(p.sides, prose), "\n  - ")
+			return oneLine(p.Finding) + "\n  - " + strings.Join(describe(p.sides, md.Prose), "\n  - ")
 		}))
 	}
 }

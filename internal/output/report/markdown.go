@@ -9,6 +9,7 @@ import (
 	"inquest/internal/finding"
 	"inquest/internal/source/filetype"
 	"inquest/internal/text"
+	md "inquest/internal/text/markdown"
 )
 
 // Mark is the first line of a Markdown report. Two reports with one mark say the same of the same change.
@@ -35,11 +36,11 @@ func markdown(r *finding.Result, by Grouping) string {
 		d.WriteString("## Findings\n\n")
 	}
 	for _, g := range groups(r.Findings, by) {
-		fmt.Fprintf(d, "### %s\n\n", escape(g.name))
+		fmt.Fprintf(d, "### %s\n\n", md.Escape(g.name))
 		d.findings(g.findings)
 	}
 	if quiet := quietLenses(r); len(quiet) > 0 {
-		fmt.Fprintf(d, "Nothing found by: %s.\n\n", prose(strings.Join(quiet, ", ")))
+		fmt.Fprintf(d, "Nothing found by: %s.\n\n", md.Prose(strings.Join(quiet, ", ")))
 	}
 	if len(r.PreExisting) > 0 {
 		d.WriteString("## Already there before this change\n\nThese do not affect the verdict.\n\n")
@@ -52,7 +53,7 @@ func markdown(r *finding.Result, by Grouping) string {
 func (d *document) opening() {
 	r := d.result
 	label, advice := r.Verdict.Wording()
-	fmt.Fprintf(d, "%s\n# %s\n\n", Mark(r), escape(strings.TrimSuffix(sentence(Heading(r)), ".")))
+	fmt.Fprintf(d, "%s\n# %s\n\n", Mark(r), md.Escape(strings.TrimSuffix(sentence(Heading(r)), ".")))
 	facts := where([]string{tally(r), advice}, func(fact string) bool { return fact != "" })
 	fmt.Fprintf(d, "%s\n\n", strings.Join(append([]string{"**Verdict: " + label + "**"}, facts...), " · "))
 	if !r.Complete {
@@ -61,9 +62,9 @@ func (d *document) opening() {
 	for _, doubt := range r.Doubts() {
 		fmt.Fprintf(d, "> Neither proven nor refuted: %s\n\n", oneLine(doubt.Finding))
 	}
-	fmt.Fprintf(d, "Round %d · %s · run %s · %s\n\n", r.Round, r.Created.Format("2006-01-02"), r.Run, escape(Scope(r)))
+	fmt.Fprintf(d, "Round %d · %s · run %s · %s\n\n", r.Round, r.Created.Format("2006-01-02"), r.Run, md.Escape(Scope(r)))
 	if r.Summary != "" {
-		fmt.Fprintf(d, "## Summary\n\n%s\n\n", prose(r.Summary))
+		fmt.Fprintf(d, "## Summary\n\n%s\n\n", md.Prose(r.Summary))
 	}
 }
 
@@ -78,7 +79,7 @@ func (d *document) files() {
 	d.WriteString("## Files\n\n| File | Status | Personas | Findings |\n|---|---|---|--:|\n")
 	for _, file := range d.result.Files {
 		status := strings.TrimSuffix(string(file.Status)+": "+file.Reason, ": ")
-		fmt.Fprintf(d, "| %s | %s | %s | %d |\n", literal(file.Path), prose(status), prose(strings.Join(file.Personas, ", ")), counts[file.Path])
+		fmt.Fprintf(d, "| %s | %s | %s | %d |\n", md.Literal(file.Path), md.Prose(status), md.Prose(strings.Join(file.Personas, ", ")), counts[file.Path])
 	}
 	d.WriteString("\n")
 }
@@ -87,7 +88,7 @@ func (d *document) findings(findings []finding.Finding) {
 	var low []string
 	for _, f := range findings {
 		if f.Severity == finding.Low {
-			low = append(low, strings.TrimSpace(oneLine(f)+". "+prose(f.Recommendation)))
+			low = append(low, strings.TrimSpace(oneLine(f)+". "+md.Prose(f.Recommendation)))
 		} else {
 			d.finding(f)
 		}
@@ -99,14 +100,14 @@ func (d *document) findings(findings []finding.Finding) {
 }
 
 func (d *document) finding(f finding.Finding) {
-	fmt.Fprintf(d, "#### %s: %s\n\n%s · %s, %s confidence · `%s`\n\n",
-		strings.ToUpper(string(f.Severity)), prose(f.Title), literal(f.Where()), f.Status, f.Confidence, f.ID)
+	fmt.Fprintf(d, "#### %s: %s\n\n%s · %s · `%s`\n\n",
+		strings.ToUpper(string(f.Severity)), md.Prose(f.Title), md.Literal(f.Where()), standing(f), f.ID)
 	var code []string
 	for _, line := range f.Code {
 		code = append(code, fmt.Sprintf("%s %4d  %s", map[bool]string{true: ">", false: " "}[line.Quoted], line.Number, line.Text))
 	}
 	if len(code) > 0 {
-		d.WriteString(block(strings.Join(code, "\n")))
+		d.WriteString(md.Block(strings.Join(code, "\n")))
 	}
 	raisers := describe(f.RaisedBy, func(s finding.Source) string {
 		if s.Pass > 0 {
@@ -116,7 +117,7 @@ func (d *document) finding(f finding.Finding) {
 	})
 	checked := "Not verified"
 	if f.Status == finding.Confirmed {
-		checked = "Verified by " + prose(f.Verification.Model)
+		checked = "Verified by " + md.Prose(f.Verification.Model)
 	}
 	var facts []string
 	for _, fact := range [][2]string{
@@ -127,12 +128,12 @@ func (d *document) finding(f finding.Finding) {
 		{checked, f.Verification.Reason},
 	} {
 		if fact[1] != "" {
-			facts = append(facts, fmt.Sprintf("**%s:** %s", fact[0], prose(fact[1])))
+			facts = append(facts, fmt.Sprintf("**%s:** %s", fact[0], md.Prose(fact[1])))
 		}
 	}
 	d.list("", facts)
 	if f.Replacement != "" {
-		d.WriteString("Replace the marked lines with:\n\n" + block(f.Replacement))
+		d.WriteString("Replace the marked lines with:\n\n" + md.Block(f.Replacement))
 	}
 }
 
@@ -140,25 +141,26 @@ func (d *document) closing() {
 	r := d.result
 	rejection := func(x finding.Rejected) string {
 		return fmt.Sprintf("%s\n  - Raised by %s: %s\n  - Rejected as %s: %s",
-			oneLine(x.Finding), prose(strings.Join(x.Personas(), ", ")), prose(x.RootCause), x.Outcome, prose(sentence(x.Why)))
+			oneLine(x.Finding), md.Prose(strings.Join(x.Personas(), ", ")), md.Prose(x.RootCause), x.Outcome, md.Prose(sentence(x.Why)))
 	}
 	disputed := func(x finding.Rejected) bool { return slices.Contains(r.Debate.Disputes, x.ID) }
 	if d.debate(); r.Debate == nil { // among personas, a verifier is the other side
 		agreed := where(r.Findings, func(f finding.Finding) bool { return len(f.Personas()) > 1 })
 		d.list("Agreements", describe(agreed, func(f finding.Finding) string {
-			return oneLine(f) + ": raised independently by " + prose(strings.Join(f.Personas(), ", "))
+			return oneLine(f) + ": raised independently by " + md.Prose(strings.Join(f.Personas(), ", "))
 		}))
 		disputed = func(x finding.Rejected) bool { return x.Outcome == finding.Refuted }
 		d.list("Disputes", describe(where(r.Rejected, disputed), rejection))
 	}
+	d.memory()
 	d.list("Other rejected claims", describe(where(r.Rejected, func(x finding.Rejected) bool { return !disputed(x) }), rejection))
-	gaps := describe(r.Gaps, func(g finding.Gap) string { return prose(strings.Join(g.Tasks, ", ") + ": " + g.Reason) })
+	gaps := describe(r.Gaps, func(g finding.Gap) string { return md.Prose(strings.Join(g.Tasks, ", ") + ": " + g.Reason) })
 	if len(gaps) == 0 {
 		gaps = []string{"None."}
 	}
 	d.list("Verification gaps", gaps)
-	d.list("Notes", describe(r.Notices, prose))
-	fmt.Fprintf(d, "## Cost\n\n%s\n\n", prose(strings.TrimPrefix(strings.Join(models(r), ", ")+" · "+cmp.Or(Spent(r.Usage), "no API request"), " · ")))
+	d.list("Notes", describe(r.Notices, md.Prose))
+	fmt.Fprintf(d, "## Cost\n\n%s\n\n", md.Prose(strings.TrimPrefix(strings.Join(models(r), ", ")+" · "+cmp.Or(Spent(r.Usage), "no API request"), " · ")))
 }
 
 // list writes items under a heading, which may be empty. It writes nothing for no items.
@@ -173,7 +175,7 @@ func (d *document) list(heading string, items []string) {
 }
 
 func oneLine(f finding.Finding) string {
-	return fmt.Sprintf("**%s** %s (%s, `%s`)", f.Severity, prose(f.Title), literal(f.Where()), f.ID)
+	return fmt.Sprintf("**%s** %s (%s, `%s`)", f.Severity, md.Prose(f.Title), md.Literal(f.Where()), f.ID)
 }
 
 func describe[T, D any](items []T, one func(T) D) []D {

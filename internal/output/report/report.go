@@ -100,6 +100,21 @@ func Heading(r *finding.Result) string {
 	return fmt.Sprintf("%s review of %s", r.Mode, text.Name(r.Target.Label))
 }
 
+// standing says how a finding stands, such as "confirmed, high confidence, still open".
+func standing(f finding.Finding) string {
+	facts := []string{string(f.Status), string(f.Confidence) + " confidence"}
+	if f.DesignFlaw && f.Status == finding.Confirmed {
+		facts = append(facts, "design flaw")
+	}
+	if f.Standing != "" {
+		facts = append(facts, strings.Replace(string(f.Standing), "open", "still open", 1))
+	}
+	if f.Recurring > 0 {
+		facts = append(facts, fmt.Sprintf("recurring (%d earlier changes)", f.Recurring))
+	}
+	return strings.Join(facts, ", ")
+}
+
 // tally counts the findings, such as "1 high, 2 medium".
 func tally(r *finding.Result) string {
 	var counts []string

@@ -15,6 +15,7 @@ import (
 	"inquest/internal/finding"
 	"inquest/internal/output/style"
 	"inquest/internal/text"
+	md "inquest/internal/text/markdown"
 )
 
 // saying is a result with s in every field that a model or a repository fills.
@@ -92,7 +93,7 @@ func TestProseShowsAsWritten(t *testing.T) {
 		"`a_b` and snake_case, *p, __init__": "<code>a_b</code> and snake_case, *p, __init__",
 		"if `a < b` || c[0] & d":             "if `a < b` || c[0] & d",
 	} {
-		if got := html.UnescapeString(toHTML(t, prose(s))); got != "<p>"+want+"</p>\n" {
+		if got := html.UnescapeString(toHTML(t, md.Prose(s))); got != "<p>"+want+"</p>\n" {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"inquest/internal/finding"
 	"inquest/internal/output/style"
 	"inquest/internal/source/filetype"
@@ -26,7 +24,7 @@ func terminal(r *finding.Result, options Options) string {
 	p := &page{Screen: options.Screen, result: r, all: options.All || options.Alone}
 	p.WriteString(p.Hang(p.Faint(filetype.TextMark), Heading(r), p.Bold))
 	if options.Alone {
-		p.findings(slices.Concat(r.Findings, r.PreExisting))
+		p.findings(slices.Concat(r.Findings, r.PreExisting, r.Fixed))
 		p.rejected(r.Rejected)
 		return p.String()
 	}
@@ -38,6 +36,7 @@ func terminal(r *finding.Result, options Options) string {
 	}
 	p.body(options.GroupBy)
 	p.debate()
+	p.memory()
 	p.apart()
 	p.coverage()
 	p.verdict()
@@ -65,10 +64,7 @@ func (p *page) body(by Grouping) {
 	}
 }
 
-func (p *page) section(name string) {
-	rule := strings.Repeat("─", max(0, p.Width()-ansi.StringWidth(name)-4))
-	fmt.Fprintf(p, "\n%s %s %s\n", p.Faint("──"), p.Bold(name), p.Faint(rule))
-}
+func (p *page) section(name string) { p.WriteString(p.Rule(name)) }
 
 func (p *page) findings(findings []finding.Finding) {
 	for i, f := range findings {
@@ -179,10 +175,20 @@ func (p *page) verdict() {
 		p.WriteString(p.Hang("Report: ", text.Name(r.Report), p.Place))
 	}
 	if len(r.Rejected) > 0 && !p.all {
-		p.WriteString(p.Hang("", text.Count(len(r.Rejected), "claim")+" did not survive; `inquest show --all` says why.", p.Faint))
+		var counts []string
+		dismissed := len(where(r.Rejected, func(x finding.Rejected) bool { return x.Outcome == finding.Dismissed }))
+		if n := len(r.Rejected) - dismissed; n > 0 {
+			counts = append(counts, text.Count(n, "claim")+" did not survive")
+		}
+		if dismissed > 0 {
+			counts = append(counts, text.Count(dismissed, "finding")+" dismissed earlier")
+		}
+		p.WriteString(p.Hang("", strings.Join(counts, ", ")+"; `inquest show --all` says why.", p.Faint))
 	}
-	footer := where([]string{"run " + r.Run, strings.Join(models(r), ", "), Spent(r.Usage)}, func(fact string) bool { return fact != "" && fact != "run " })
-	if len(footer) > 0 {
-		p.WriteString(p.Hang("", strings.Join(footer, " · "), p.Faint))
+	if r.Run != "" {
+		p.WriteString(p.Hang("", strings.Join(append([]string{"run " + r.Run}, models(r)...), " · "), p.Faint))
+	}
+	if spent := Spent(r.Usage); spent != "" {
+		p.WriteString(p.Hang("", spent, p.Faint))
 	}
 }

@@ -94,6 +94,12 @@ func OfVerdict(verdict finding.Verdict) color.Color {
 	}
 }
 
+// Rule begins a section.
+func (s Screen) Rule(name string) string {
+	line := strings.Repeat("─", max(0, s.Width()-ansi.StringWidth(name)-4))
+	return fmt.Sprintf("\n%s %s %s\n", s.Faint("──"), s.Bold(name), s.Faint(line))
+}
+
 // Fit cuts a line to the terminal's width.
 func (s Screen) Fit(line string) string {
 	if s.Columns == 0 {

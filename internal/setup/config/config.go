@@ -2,18 +2,13 @@
 package config
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"inquest/internal/finding"
-	"inquest/internal/text"
 )
 
 // RepoFile is a repository's settings file.
@@ -66,35 +61,13 @@ func Merge(layers ...[]Field) (Settings, error) {
 	return s, nil
 }
 
-// Home is the folder of the user's settings and personas. It is "" if there is no home folder.
-func Home(getenv func(string) string) string {
-	if home := cmp.Or(getenv("HOME"), getenv("USERPROFILE")); getenv("INQUEST_HOME") == "" && home != "" {
-		return filepath.Join(home, ".inquest")
-	}
-	return getenv("INQUEST_HOME")
-}
-
-// UserFile is the settings file in home.
-func UserFile(home string) string { return filepath.Join(home, "config.yaml") }
-
-// User reads the settings file in home, if there is one.
-func User(home string) ([]Field, error) {
-	if home == "" {
-		return nil, nil
-	}
-	name := UserFile(home)
-	data, err := os.ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("reading your settings: %w", err)
-	}
-	return ParseYAML(name, text.Decode(data))
-}
-
 // Repo reads a repository's settings. What only the user may choose is left out, with a notice.
 func Repo(content string) (fields []Field, notices []string, err error) {
-	all, err := ParseYAML(RepoFile, content)
+	return restricted(RepoFile, content)
+}
+
+func restricted(name, content string) (fields []Field, notices []string, err error) {
+	all, err := ParseYAML(name, content)
 	for _, field := range all {
 		switch k, _ := lookup(field.Key); {
 		case k.userOnly:

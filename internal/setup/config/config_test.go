@@ -17,7 +17,7 @@ func load(t *testing.T, content string) (Settings, error) {
 	if err := os.WriteFile(filepath.Join(home, "config.yaml"), []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	fields, err := User(home)
+	fields, _, err := Home{Dir: home}.Settings()
 	if err != nil {
 		return Settings{}, err
 	}

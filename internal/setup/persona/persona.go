@@ -33,6 +33,7 @@ type Persona struct {
 	Disabled    bool
 	Lens        string
 	Origin      string // its file, or BuiltIn
+	Library     bool   // it joins only if its tags match or it is asked for
 	Added       bool   // no built-in has its name
 }
 
@@ -42,8 +43,12 @@ const BuiltIn = "built in"
 // routed reports whether the persona says which changes it is for.
 func (p Persona) routed() bool { return len(p.Paths)+len(p.Keywords)+len(p.When) > 0 }
 
-// Parse reads a persona file.
-func Parse(file, content string) (Persona, error) {
+var errNotAReviewer = errors.New("not a reviewer")
+
+// Parse reads a persona file of inquest's own.
+func Parse(file, content string) (Persona, error) { return own().parse(file, content) }
+
+func (d dialect) parse(file, content string) (Persona, error) {
 	if len(content) > maxBytes {
 		return Persona{}, fmt.Errorf("%s: a persona may have at most 64 KiB; shorten it", file)
 	}
@@ -56,13 +61,25 @@ func Parse(file, content string) (Persona, error) {
 		return Persona{}, err
 	}
 	name := path.Base(filepath.ToSlash(file))
-	p := Persona{Name: strings.TrimSuffix(name, path.Ext(name)), Lens: text.Visible(body), Origin: file}
+	if name = strings.TrimSuffix(name, path.Ext(name)); strings.EqualFold(name+".md", nestedFile) {
+		name = filepath.Base(filepath.Dir(file))
+	}
+	p := Persona{Name: name, Lens: d.lens(body), Origin: file, Library: d.library}
 	for _, field := range fields {
-		if err := p.set(field); err != nil {
-			return p, field.Wrap(err)
+		switch {
+		case d.tagsRoute && field.Key == "tags":
+			p.Keywords = field.List()
+		case d.library && field.Key != "name" && field.Key != "description", !d.isOwn() && field.Key == "model":
+			// In another system these mean something else.
+		default:
+			if err := p.set(field); err != nil {
+				return p, field.Wrap(err)
+			}
 		}
 	}
-	p.Name = Canonical(p.Name)
+	if p.Name = Canonical(p.Name); !reviews(fields) || d.prefix != "" && p.Name == "verifier" {
+		return p, errNotAReviewer
+	}
 	if err := CheckName(p.Name); err != nil {
 		return p, fmt.Errorf("%s: %w", file, err)
 	}
@@ -112,7 +129,12 @@ func (p *Persona) set(field config.Field) error {
 }
 
 // Canonical is the form in which names are compared.
-func Canonical(name string) string { return strings.Join(strings.Fields(strings.ToLower(name)), "-") }
+// The security reviewer is also security-reviewer and reviewer-security.
+func Canonical(name string) string {
+	name = strings.Join(strings.Fields(strings.ToLower(name)), "-")
+	name = strings.TrimSuffix(strings.TrimPrefix(name, "reviewer-"), "-reviewer")
+	return cmp.Or(map[string]string{"bug": "correctness", "test-coverage": "testing"}[name], name)
+}
 
 var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
 

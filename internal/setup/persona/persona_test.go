@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"inquest/internal/setup/config"
 	"inquest/internal/testkit/changetest"
 	"inquest/internal/testkit/gittest"
 )
@@ -16,7 +17,7 @@ func load(repo map[string]string) (Set, error) {
 	for name, content := range repo {
 		guides[RepoFolder+"/"+name] = content
 	}
-	set, _, err := Load("", guides)
+	set, _, err := Load(config.Home{}, guides)
 	return set, err
 }
 
@@ -56,7 +57,7 @@ func TestRoute(t *testing.T) {
 		{gittest.Files{"ui/App.tsx": "useEffect(f)\n", "ui/App.test.tsx": "x\n", "chat.py": "openai.chatCompletion(userEmail)\n"}, nil, "correctness frontend testing ai-llm"},
 		{gittest.Files{"a.go": strings.Repeat("x++\n", 20)}, nil, "correctness testing security"},
 		{plain, map[string]string{"a11y.md": "Contrast.", "README.md": "About."}, "correctness security performance a11y"},
-		{plain, map[string]string{"go.md": "---\npaths: *.go\n---\nGo.", "sql.md": "---\nkeywords: a, b\n---\nSQL."}, "correctness go security"},
+		{plain, map[string]string{"go.md": "---\npaths: *.go\n---\nGo.", "sql.md": "---\nkeywords: join, where\n---\nSQL."}, "correctness go security"},
 		{plain, map[string]string{"x.md": "---\nname: Security\nenabled: No\n---\n"}, "correctness performance"},
 		{plain, map[string]string{"database.md": "An override keeps its routing."}, "correctness security performance"},
 	} {

@@ -36,7 +36,7 @@ func (t Trait) reason() string {
 type signals struct {
 	paths  []string
 	code   string // the words of changed lines outside tests and prose, with a space on both sides of each
-	rest   string // the words of the other changed lines
+	rest   string // the words of the other changed lines, and of the paths
 	traits map[Trait]bool
 }
 
@@ -47,6 +47,7 @@ func readSignals(files []change.File) signals {
 	for _, file := range files {
 		name, words := file.Path(), &code
 		s.paths = append(s.paths, name)
+		rest.WriteString(spaced(name))
 		switch {
 		case filetype.IsTest(name):
 			tested, words = true, &rest

@@ -20,6 +20,11 @@ import (
 // Folder holds a repository's settings, personas and rules.
 const Folder = ".inquest"
 
+// guideFolders are inquest's, and those of the other systems whose personas it reads.
+func guideFolders() []string {
+	return []string{Folder, ".xavier/personas", ".agents/personas", ".pi/agents"}
+}
+
 // IsRuleFile reports whether a file of this name holds the rules for its folder.
 func IsRuleFile(name string) bool {
 	return slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "REVIEW.md"}, path.Base(name))
@@ -27,7 +32,7 @@ func IsRuleFile(name string) bool {
 
 // isGuide reports whether a file would steer the review of this change.
 func (l *loader) isGuide(name string) bool {
-	if strings.HasPrefix(name, Folder+"/") {
+	if slices.ContainsFunc(guideFolders(), func(dir string) bool { return strings.HasPrefix(name, dir+"/") }) {
 		return true
 	}
 	return IsRuleFile(name) && slices.ContainsFunc(l.Files, func(f File) bool { return f.IsUnder(path.Dir(name)) })
@@ -73,7 +78,14 @@ func (l *loader) readGuides(ctx context.Context) error {
 }
 
 func (l *loader) takeGuide(side *snapshot.Snapshot, name string) error {
-	content, err := guideText(side, name)
+	source := name
+	// A link may lead to another file of the same tree, or to a folder that holds a persona.
+	if link, err := side.Read(name); side.Entry(name).Mode == git.Symlink && err == nil && len(link.Lines) == 1 && !path.IsAbs(link.Lines[0]) {
+		if source = path.Join(path.Dir(name), link.Lines[0]); side.HasFolder(source) {
+			name, source = name+"/PERSONA.md", source+"/PERSONA.md"
+		}
+	}
+	content, err := guideText(side, source)
 	if errors.Is(err, fs.ErrNotExist) {
 		delete(l.Guides, name)
 		return nil
@@ -96,7 +108,7 @@ func guideText(side *snapshot.Snapshot, name string) (string, error) {
 
 // applyEdits overrides the guides that the user has edited but not committed, and lists them.
 func (l *loader) applyEdits(ctx context.Context) ([]string, error) {
-	names, err := l.target.Worktree.Ignored(ctx, Folder)
+	names, err := l.target.Worktree.Ignored(ctx, guideFolders())
 	if err != nil {
 		return nil, err
 	}

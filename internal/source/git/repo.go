@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -19,6 +20,7 @@ type Repo struct {
 
 	run     runner
 	index   string
+	common  string // the git folder that linked worktrees share
 	objects string
 	format  string // sha1 or sha256
 }
@@ -27,7 +29,7 @@ type Repo struct {
 func Open(ctx context.Context, dir string, getenv func(string) string) (*Repo, error) {
 	run := newRunner(dir, getenv)
 	out, err := run.pipe(ctx, "", "rev-parse", "--path-format=absolute", "--show-toplevel", "--show-prefix",
-		"--absolute-git-dir", "--git-path", "objects", "--show-object-format", "--is-shallow-repository")
+		"--absolute-git-dir", "--git-path", "objects", "--show-object-format", "--is-shallow-repository", "--git-common-dir")
 	if failed, ok := errors.AsType[*Error](err); ok &&
 		(strings.Contains(failed.Stderr, "not a git repository") || strings.Contains(failed.Stderr, "work tree")) {
 		return nil, fmt.Errorf("%s is %w; run inquest in a repository, or try `inquest demo`", dir, ErrNoRepository)
@@ -36,12 +38,12 @@ func Open(ctx context.Context, dir string, getenv func(string) string) (*Repo, e
 		return nil, err
 	}
 	facts := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
-	if len(facts) != 6 {
+	if len(facts) != 7 {
 		return nil, errors.New("git described the repository in an unknown way; inquest needs git 2.32 or later")
 	}
 	r := &Repo{
 		Root: filepath.FromSlash(facts[0]), Prefix: facts[1], Shallow: facts[5] == "true",
-		index: filepath.Join(facts[2], "index"), objects: facts[3], format: facts[4],
+		index: filepath.Join(facts[2], "index"), objects: facts[3], format: facts[4], common: facts[6],
 	}
 	r.run = runner{dir: r.Root, env: run.env}
 	// In a commit hook, the index about to be committed is a temporary one beside the usual.
@@ -111,4 +113,29 @@ func (r *Repo) Messages(ctx context.Context, base, head ID, limit int) ([]string
 func (r *Repo) Tracks(ctx context.Context, path string) (bool, error) {
 	out, err := r.run.pipe(ctx, "", "ls-files", "-z", "--", path)
 	return out != "", err
+}
+
+// Addresses says where the repository lives: at its origin, if it has one, and then on this machine.
+// Clones share the first and linked worktrees share both. Neither holds a user or a password.
+func (r *Repo) Addresses(ctx context.Context) ([]string, error) {
+	origin, err := r.run.optional(ctx, "config", "--get", "remote.origin.url")
+	var addresses []string
+	for _, address := range []string{origin, filepath.ToSlash(r.common)} {
+		if remote := remoteAddress.FindStringSubmatch(address); remote != nil {
+			address = strings.ToLower(remote[1] + remote[2] + "/" + remote[3])
+		}
+		address = strings.TrimSuffix(strings.TrimRight(strings.TrimPrefix(address, "file://"), "/"), ".git")
+		if address = strings.TrimRight(address, "/"); address != "" {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses, err
+}
+
+// remoteAddress gives the host, of a URL or of scp's form, and the path.
+var remoteAddress = regexp.MustCompile(`^(?:\w+://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/]*@)?([^/:]{2,}):/?)([^/].*)$`)
+
+// User is the name that the user commits under, or "".
+func (r *Repo) User(ctx context.Context) (string, error) {
+	return r.run.optional(ctx, "config", "--get", "user.name")
 }

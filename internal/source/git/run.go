@@ -68,6 +68,11 @@ func (r runner) withoutSettings() runner {
 	return r.with("GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 }
 
+// asInquest commits in inquest's own name.
+func (r runner) asInquest() runner {
+	return r.with("GIT_AUTHOR_NAME=inquest", "GIT_AUTHOR_EMAIL=inquest@example.com", "GIT_COMMITTER_NAME=inquest", "GIT_COMMITTER_EMAIL=inquest@example.com")
+}
+
 func (r runner) command(ctx context.Context, args ...string) *exec.Cmd {
 	guards := []string{
 		"--no-pager", "--no-replace-objects", "--literal-pathspecs",

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -140,10 +141,14 @@ func (w *Worktree) AssumedUnchanged(ctx context.Context) ([]string, error) {
 	return paths, err
 }
 
-// Ignored lists the ignored files under dir.
-func (w *Worktree) Ignored(ctx context.Context, dir string) ([]string, error) {
-	if _, err := os.Lstat(filepath.Join(w.run.dir, dir)); errors.Is(err, fs.ErrNotExist) {
+// Ignored lists the ignored files under the given folders.
+func (w *Worktree) Ignored(ctx context.Context, dirs []string) ([]string, error) {
+	dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
+		_, err := os.Lstat(filepath.Join(w.run.dir, dir))
+		return err != nil
+	})
+	if len(dirs) == 0 {
 		return nil, nil
 	}
-	return w.run.records(ctx, "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", dir)
+	return w.run.records(ctx, "", append([]string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"}, dirs...)...)
 }

@@ -53,8 +53,8 @@ func validName(name string) error {
 	return nil
 }
 
-// rootedPaths rewrites typed paths from the repository's root. The root itself is ".".
-func rootedPaths(repo *git.Repo, typed []string) ([]string, error) {
+// RootedPaths rewrites typed paths from the repository's root. The root itself is ".".
+func RootedPaths(repo *git.Repo, typed []string) ([]string, error) {
 	var paths []string
 	for _, name := range typed {
 		rooted := path.Join(repo.Prefix, filepath.ToSlash(name))

@@ -65,7 +65,7 @@ func Resolve(ctx context.Context, repo *git.Repo, store *git.Store, spec Spec, d
 
 // survey learns what every kind of target needs to know of the repository.
 func (r *resolver) survey(ctx context.Context, spec Spec, defaultBase string) (err error) {
-	if r.target.Paths, err = rootedPaths(r.repo, spec.Paths); err != nil {
+	if r.target.Paths, err = RootedPaths(r.repo, spec.Paths); err != nil {
 		return err
 	}
 	if r.branches, err = r.repo.Branches(ctx); err != nil {
@@ -196,6 +196,7 @@ func (r *resolver) describe(ctx context.Context, spec Spec) (err error) {
 	if spec.Revision == "" {
 		head = r.checkout
 	}
+	t.Change = r.name(spec)
 	if spec.Scope == Default && head.commit != "" {
 		if t.Messages, err = r.repo.Messages(ctx, git.ID(t.Base.Commit), head.commit, maxMessages); err != nil {
 			return err
@@ -219,6 +220,19 @@ func (r *resolver) describe(ctx context.Context, spec Spec) (err error) {
 	}
 	t.Trusted, err = r.tree(ctx, trusted.commit)
 	return err
+}
+
+// name says which change this is, in words that survive edits to it. Work on the base branch itself has no branch of its own.
+func (r *resolver) name(spec Spec) string {
+	t := &r.target
+	branch := strings.TrimPrefix(t.Topic, r.branches.remote()+"/")
+	switch named := r.branches.named(branch); {
+	case t.Whole:
+		return "files " + strings.Join(t.Paths, " ")
+	case named.exists() && named != r.base && (spec.Revision == "" || t.Topic == t.Head.Name):
+		return "branch " + branch
+	}
+	return "from " + cmp.Or(git.ID(t.Base.Commit).Short(), "nothing")
 }
 
 func (r *resolver) notice(message string) { r.target.Notices = append(r.target.Notices, message) }

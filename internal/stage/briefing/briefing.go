@@ -31,7 +31,7 @@ type Part struct {
 }
 
 // Write briefs a change for a model with the given window, in as few parts as fit. Nothing of the diff is left out.
-func Write(c *change.Change, window int) (parts []Part, notices []string, err error) {
+func Write(c *change.Change, memory Memory, window int) (parts []Part, notices []string, err error) {
 	// A third of the window is for the diff; the rest is for rules, reading and the answer.
 	room := min(maxPartTokens, window/3)
 	rules, notices, err := readRules(c.Guides, room/6*bytesPerToken)
@@ -44,12 +44,13 @@ func Write(c *change.Change, window int) (parts []Part, notices []string, err er
 		var b strings.Builder
 		b.WriteString(project)
 		b.WriteString(rules.applyingTo(files))
+		b.WriteString(memory.conventions())
 		writeScope(&b, c, files, i, len(groups))
 		writeDiff(&b, files)
 		parts = append(parts, Part{files, agent.Brief{
 			System: instructions,
-			Text:   describeIntent(c) + b.String(),
-			// Rewording a commit message does not void an answer. Any edit to the trees does, since tools read them.
+			Text:   describeIntent(c) + memory.history() + b.String(),
+			// A reworded commit message or a new note does not void an answer. Any edit to the trees does, since tools read them.
 			Key: text.Digest(instructions, b.String(), c.Target.Base.Tree, c.Target.Head.Tree),
 		}})
 	}

@@ -58,7 +58,7 @@ func TestSplitLosesNothingAndKeepsToItsLimit(t *testing.T) {
 
 func brief(t *testing.T, before, after gittest.Files) (Part, []string) {
 	t.Helper()
-	parts, notices, err := Write(changetest.Between(t, before, after), 200_000)
+	parts, notices, err := Write(changetest.Between(t, before, after), Memory{}, 200_000)
 	if err != nil || len(parts) != 1 {
 		t.Fatalf("got %d parts, %v", len(parts), err)
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // Checker stands where a model's name would, in the findings of this package.
-const Checker = "inquest"
+const Checker = finding.Checker
 
 // Run checks every changed file. Its findings are confirmed.
 func Run(c *change.Change) ([]finding.Finding, error) {
@@ -91,7 +91,7 @@ func addedSecrets(c *change.Change, file change.File, before, after *snapshot.Fi
 			Title:    fmt.Sprintf("A secret is added to the code (%s)", secret.Rule),
 			Severity: secretSeverity(file.New, secret), Category: "security", Kind: "secret",
 			Place:          finding.Place{File: file.New, Line: secret.Line},
-			RootCause:      "The change adds a credential here. It was masked before anything was sent to a model.",
+			RootCause:      fmt.Sprintf("The change adds a credential here (fingerprint %.4s). It was masked before anything was sent to a model.", secret.Digest),
 			Impact:         rotate,
 			Recommendation: "Read it from the environment or a secret store, and replace it if it was pushed.",
 		}, "secret check", "The value matches the rule "+secret.Rule+".", after))

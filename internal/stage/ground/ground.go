@@ -24,6 +24,8 @@ const (
 // Quote is a quote that was found.
 type Quote struct {
 	finding.Place
+	Matches int // how often it stands in the file
+
 	file *snapshot.File
 }
 
@@ -65,7 +67,7 @@ func Locate(c *change.Change, name, quote string, claimed int) (Quote, error) {
 			continue
 		}
 		best, touched := choose(spans, changed, side.op, claimed)
-		found := Quote{file: file, Place: finding.Place{
+		found := Quote{file: file, Matches: len(spans), Place: finding.Place{
 			File: changed.Path(), Line: best.first, EndLine: best.last, Removed: side.op == diff.Removed,
 			Ambiguous: len(spans) > 1 && !best.holds(claimed), Cell: snapshot.Cell(side.path, file, best.first),
 		}}

@@ -7,15 +7,16 @@ import (
 	"inquest/internal/text"
 )
 
-// cause is the set of word stems in which a finding explains itself.
-type cause map[string]bool
+// Cause is the set of word stems in which a finding explains itself.
+type Cause map[string]bool
 
 const stopWords = " an the and or but of to in on at by for from with without as is are was were be been being it its this that " +
 	"these those which when if then than so not no can could may might will would should does do did has have had now instead " +
 	"because into also any all only use uses used using "
 
-func causeOf(f finding.Finding) cause {
-	c := cause{}
+// CauseOf reads a finding's title and root cause.
+func CauseOf(f finding.Finding) Cause {
+	c := Cause{}
 	for word := range text.Words(f.Title + " " + f.RootCause) {
 		if len(word) > 1 && !strings.Contains(stopWords, " "+word+" ") {
 			c[stem(word)] = true
@@ -34,7 +35,7 @@ func stem(word string) string {
 }
 
 // similarity is the Dice coefficient of two causes: 0 with no word in common, 1 with all.
-func (c cause) similarity(other cause) float64 {
+func (c Cause) similarity(other Cause) float64 {
 	shared := 0
 	for word := range c {
 		if other[word] {
@@ -43,3 +44,6 @@ func (c cause) similarity(other cause) float64 {
 	}
 	return 2 * float64(shared) / float64(max(1, len(c)+len(other)))
 }
+
+// Alike reports whether two causes are clearly the same.
+func (c Cause) Alike(other Cause) bool { return c.similarity(other) >= alike }

@@ -28,7 +28,7 @@ func Findings(raised []finding.Finding) []finding.Finding {
 	var clusters []cluster
 	byFile := map[string][]int{}
 	for _, f := range raised {
-		m := member{f, causeOf(f)}
+		m := member{f, CauseOf(f)}
 		best, bestScore := -1, 0.0
 		for _, i := range byFile[f.File] {
 			if score := clusters[i].affinity(m); score >= alike && score > bestScore {
@@ -59,7 +59,7 @@ func Findings(raised []finding.Finding) []finding.Finding {
 
 type member struct {
 	finding.Finding
-	cause cause
+	cause Cause
 }
 
 // cluster is the findings of one defect, the worst first.
@@ -68,7 +68,7 @@ type cluster []member
 // affinity is how well m fits the cluster. It is measured against the lead, whose words the reader will see,
 // so that a chain of likenesses cannot join two causes.
 func (c cluster) affinity(m member) float64 {
-	if !near(c[0].Place, m.Place) {
+	if !Near(c[0].Place, m.Place) {
 		return 0
 	}
 	for _, other := range c {
@@ -79,7 +79,8 @@ func (c cluster) affinity(m member) float64 {
 	return c[0].cause.similarity(m.cause)
 }
 
-func near(a, b finding.Place) bool {
+// Near reports whether two quotes are close enough to be of one defect.
+func Near(a, b finding.Place) bool {
 	return a.File == b.File && a.Removed == b.Removed && a.Line <= b.EndLine+nearLines && b.Line <= a.EndLine+nearLines
 }
 
@@ -97,6 +98,7 @@ func Absorb(lead, other finding.Finding) finding.Finding {
 	}
 	lead.Kind, lead.Impact = cmp.Or(lead.Kind, other.Kind), cmp.Or(lead.Impact, other.Impact)
 	lead.Recommendation = cmp.Or(lead.Recommendation, other.Recommendation)
+	lead.Conflict = cmp.Or(lead.Conflict, other.Conflict)
 	lead.PreExisting = lead.PreExisting && other.PreExisting
 	sources := slices.Concat(lead.RaisedBy, other.RaisedBy)
 	slices.SortFunc(sources, func(a, b finding.Source) int { return cmp.Or(compareSources(a, b), cmp.Compare(a.Title, b.Title)) })
@@ -120,15 +122,15 @@ func independent(sources []finding.Source) bool {
 func Inherit(findings []*finding.Finding, earlier []finding.Finding) {
 	byFile, taken := map[string][]member{}, map[string]bool{}
 	for _, e := range earlier {
-		byFile[e.File] = append(byFile[e.File], member{e, causeOf(e)})
+		byFile[e.File] = append(byFile[e.File], member{e, CauseOf(e)})
 	}
 	for _, f := range findings {
 		taken[f.ID] = true
 	}
 	for _, f := range findings {
-		cause := causeOf(*f)
+		cause := CauseOf(*f)
 		for _, e := range byFile[f.File] {
-			if (e.ID == f.ID || !taken[e.ID]) && shareCode(e.Finding, *f) && e.cause.similarity(cause) >= alike {
+			if (e.ID == f.ID || !taken[e.ID]) && shareCode(e.Finding, *f) && e.cause.Alike(cause) {
 				f.ID, taken[e.ID] = e.ID, true
 				break
 			}

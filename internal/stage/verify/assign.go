@@ -50,13 +50,19 @@ func deal(findings []finding.Finding, n int) []Batch {
 }
 
 // Task is the batch's question. all is every finding of the review, ranked; those that the batch may duplicate are
-// named in it. The task does not say who raised a finding or how many did, so that the verifier judges the code alone.
-func (b Batch) Task(brief agent.Brief, all []finding.Finding) agent.Task {
+// named in it, as are the dismissed ones. The task does not say who raised a finding or how many did, so that the verifier judges the code alone.
+func (b Batch) Task(brief agent.Brief, all, dismissed []finding.Finding) agent.Task {
 	var body strings.Builder
 	if related := b.related(all); len(related) > 0 {
 		body.WriteString("\nOthers are verifying these. Use them only for duplicate_of:\n")
 		for _, f := range related {
 			fmt.Fprintf(&body, "- %s, %s: %s\n", f.ID, f.Where(), f.Title)
+		}
+	}
+	if len(dismissed) > 0 {
+		body.WriteString("\nThe team has dismissed these. Use them only for duplicate_of, and only for the very same defect:\n")
+		for _, f := range dismissed {
+			fmt.Fprintf(&body, "- %s, %s: %s\n", f.ID, text.Name(f.File), cmp.Or(f.RootCause, f.Title))
 		}
 	}
 	for _, f := range b {

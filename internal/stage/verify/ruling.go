@@ -21,23 +21,25 @@ const confirmed = "confirmed"
 
 // verdict is one verdict as a model writes it.
 type verdict struct {
-	ID          answer.Text `json:"id"`
-	Verdict     answer.Text `json:"verdict"`
-	Reason      answer.Text `json:"reason"`
-	Evidence    answer.Text `json:"evidence"`
-	File        answer.Text `json:"file"`
-	Severity    answer.Text `json:"severity"`
-	Confidence  answer.Text `json:"confidence"`
-	DuplicateOf answer.Text `json:"duplicate_of"`
-	PreExisting answer.Text `json:"pre_existing"`
-	DesignFlaw  answer.Text `json:"design_flaw"`
+	ID            answer.Text `json:"id"`
+	Verdict       answer.Text `json:"verdict"`
+	Reason        answer.Text `json:"reason"`
+	Evidence      answer.Text `json:"evidence"`
+	File          answer.Text `json:"file"`
+	Severity      answer.Text `json:"severity"`
+	Confidence    answer.Text `json:"confidence"`
+	DuplicateOf   answer.Text `json:"duplicate_of"`
+	ConflictsWith answer.Text `json:"conflicts_with"`
+	PreExisting   answer.Text `json:"pre_existing"`
+	DesignFlaw    answer.Text `json:"design_flaw"`
 }
 
 // Ruling is a finding as its verifier left it.
 type Ruling struct {
 	finding.Finding
-	Rejected    finding.Outcome // empty unless it was refuted or unproven
-	DuplicateOf string
+	Rejected      finding.Outcome // empty unless it was refuted or unproven
+	DuplicateOf   string
+	ConflictsWith string // a decision, as the verifier named it
 }
 
 // Ask runs the batch's task, and gives a ruling for each of its findings in order.
@@ -95,7 +97,7 @@ func (v verdict) rule(f finding.Finding, c *change.Change) (Ruling, error) {
 	outcome := finding.Outcome(strings.ToLower(v.Verdict.Line()))
 	switch outcome {
 	case finding.Unproven:
-		return Ruling{f, outcome, v.DuplicateOf.Line()}, nil
+		return Ruling{Finding: f, Rejected: outcome, DuplicateOf: v.DuplicateOf.Line()}, nil
 	case finding.Refuted, confirmed:
 	default:
 		return Ruling{}, errors.New("must be confirmed, refuted or unproven")
@@ -106,12 +108,12 @@ func (v verdict) rule(f finding.Finding, c *change.Change) (Ruling, error) {
 	}
 	f.Verification.Evidence, f.Verification.File, f.Verification.Line = v.Evidence.Code(), text.Name(quote.File), quote.Line
 	if outcome == finding.Refuted {
-		return Ruling{f, outcome, v.DuplicateOf.Line()}, nil
+		return Ruling{Finding: f, Rejected: outcome, DuplicateOf: v.DuplicateOf.Line()}, nil
 	}
 	severity, _ := finding.ParseSeverity(string(v.Severity))
 	confidence, _ := finding.ParseConfidence(string(v.Confidence))
 	f.Status, f.Severity, f.Confidence = finding.Confirmed, cmp.Or(severity, f.Severity), cmp.Or(confidence, f.Confidence)
 	f.PreExisting = v.PreExisting.Bool(f.PreExisting) && !c.Whole
 	f.DesignFlaw = v.DesignFlaw.Bool(f.DesignFlaw)
-	return Ruling{Finding: f, DuplicateOf: v.DuplicateOf.Line()}, nil
+	return Ruling{Finding: f, DuplicateOf: v.DuplicateOf.Line(), ConflictsWith: v.ConflictsWith.Line()}, nil
 }

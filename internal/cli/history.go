@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"inquest/internal/finding"
+	"inquest/internal/output/report"
+	"inquest/internal/output/style"
+	"inquest/internal/review"
+	"inquest/internal/source/target"
+	"inquest/internal/text"
+	"inquest/internal/vault"
+)
+
+// maxHistory is how many findings the text view lists without --all.
+const maxHistory = 40
+
+func (a *app) historyCommand() *cobra.Command {
+	o := output{Options: report.Options{Format: report.Text}}
+	cmd := &cobra.Command{
+		Use:   "history [path]",
+		Short: "Show what was flagged here before, and the recurring patterns",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  func(cmd *cobra.Command, args []string) error { return a.history(cmd.Context(), &o, args) },
+	}
+	addChoice(cmd, &o.Format, "format", "how to print it", []report.Format{report.Text, report.JSON})
+	cmd.Flags().BoolVar(&o.All, "all", false, fmt.Sprintf("list more than the newest %d findings", maxHistory))
+	return cmd
+}
+
+// historyJSON is what the vault remembers of a path.
+type historyJSON struct {
+	Tool     string            `json:"tool"`
+	Path     string            `json:"path"`
+	Changes  int               `json:"changes"` // that have a note, whatever their paths
+	Patterns []finding.Pattern `json:"patterns"`
+	Findings []rememberedJSON  `json:"findings"`
+	Notices  []string          `json:"notices"`
+}
+
+type rememberedJSON struct {
+	ID       string           `json:"id"`
+	State    vault.State      `json:"state"`
+	Title    string           `json:"title"`
+	Severity finding.Severity `json:"severity"`
+	Category string           `json:"category"`
+	File     string           `json:"file"`
+	Line     int              `json:"line"`
+	Change   string           `json:"change"`
+	Date     string           `json:"date"`
+	Note     string           `json:"note"`
+	Reason   string           `json:"reason,omitempty"`
+}
+
+func (a *app) history(ctx context.Context, o *output, args []string) error {
+	m, err := review.OpenMemory(ctx, a.world())
+	if err != nil {
+		return err
+	}
+	paths, err := target.RootedPaths(m.Repo, args)
+	if err != nil {
+		return err
+	}
+	notes, decisions := m.Notes("", 0), m.Decisions(m.SharedDecisions())
+	h := historyJSON{Tool: "inquest", Path: append(paths, ".")[0], Changes: len(notes), Patterns: []finding.Pattern{}, Findings: []rememberedJSON{}}
+	vault.ApplyDecisions(notes, decisions)
+	for i := range notes {
+		note := &notes[i]
+		note.Entries = slices.DeleteFunc(note.Entries, func(e vault.Entry) bool { return !target.Under(e.File, h.Path) })
+		for _, e := range note.Entries {
+			date, _, _ := strings.Cut(note.Updated, " ")
+			h.Findings = append(h.Findings, rememberedJSON{
+				e.ID, e.State, e.Title, e.Severity, e.Category, e.File, e.Line, note.Change, date, m.Path(note.Name), e.Why,
+			})
+		}
+	}
+	for _, p := range vault.Patterns(notes[:min(len(notes), vault.Recent)]) {
+		h.Patterns = append(h.Patterns, p.Pattern)
+	}
+	h.Notices = finding.List(m.Warnings)
+	return a.emit(o, func(w io.Writer, s style.Screen) error {
+		if o.Format == report.JSON {
+			return report.WriteJSON(w, h)
+		}
+		_, err := io.WriteString(w, h.text(s, o.All))
+		return err
+	})
+}
+
+func (h historyJSON) text(s style.Screen, all bool) string {
+	var b strings.Builder
+	where := strings.Replace(" under "+h.Path+" ", " under . ", " ", 1)
+	b.WriteString(s.Hang("", fmt.Sprintf("%s%sin the notes on %s", text.Count(len(h.Findings), "finding"), where, text.Count(h.Changes, "change")), s.Bold))
+	if h.Changes == 0 {
+		b.WriteString("Each panel or ultra review leaves a note; run `inquest review`.\n")
+	}
+	if len(h.Patterns) > 0 {
+		b.WriteString(s.Rule("Recurring patterns") + "\n")
+	}
+	for _, p := range h.Patterns {
+		b.WriteString(s.Hang(s.Warn("↻ "), p.String(), nil))
+	}
+	shown := h.Findings
+	if !all {
+		shown = shown[:min(len(shown), maxHistory)]
+	}
+	for i, f := range shown {
+		if i == 0 || shown[i-1].Note != f.Note {
+			b.WriteString(s.Rule(f.Date+" · "+text.Line(f.Change)) + "\n")
+		}
+		paint := map[vault.State]func(string) string{vault.StillOpen: s.Warn, vault.Fixed: s.Good, vault.Dismissed: s.Faint}[f.State]
+		b.WriteString(s.Hang(paint(fmt.Sprintf("%-10s", f.State)), f.Title, nil))
+		facts := []string{string(f.Severity), finding.Place{File: f.File, Line: f.Line}.Where(), f.ID, f.Reason}
+		b.WriteString(s.Hang(strings.Repeat(" ", 10), strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · "), s.Faint))
+	}
+	if rest := len(h.Findings) - len(shown); rest > 0 {
+		fmt.Fprintf(&b, "\n%s\n", s.Faint(fmt.Sprintf("%d more; --all lists them.", rest)))
+	}
+	for _, notice := range h.Notices {
+		b.WriteString(s.Hang(s.Warn("Note      "), notice, nil))
+	}
+	return b.String()
+}

@@ -1,0 +1,141 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"time"
+
+	"inquest/internal/disk"
+	"inquest/internal/finding"
+	"inquest/internal/journal"
+	"inquest/internal/model/backend"
+	"inquest/internal/source/git"
+	"inquest/internal/source/redact"
+	"inquest/internal/text"
+	"inquest/internal/vault"
+)
+
+// Memory is a repository's vault and journal, for work between reviews.
+type Memory struct {
+	*vault.Vault
+	Repo *git.Repo
+
+	journal  *journal.Journal
+	redactor *redact.Redactor
+}
+
+// OpenMemory opens the memory of the repository that holds the world's folder.
+func OpenMemory(ctx context.Context, world World) (*Memory, error) {
+	m := &Memory{journal: journal.Open(world.Getenv), redactor: redact.New(backend.Env{Getenv: world.Getenv}.Keys()...)}
+	var err error
+	if m.Repo, err = git.Open(ctx, world.Dir, world.Getenv); err != nil {
+		return nil, err
+	}
+	m.Vault, err = openVault(ctx, m.Repo, world.Getenv, m.redactor)
+	return m, err
+}
+
+// SharedDecisions reads the team's decisions as they are in the working tree. A review takes them from the base instead.
+func (m *Memory) SharedDecisions() map[string]string {
+	files := map[string]string{}
+	root, err := os.OpenRoot(m.Repo.Root)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
+	names, _ := fs.Glob(root.FS(), vault.SharedFolder+"/*.md") // the pattern is valid
+	for _, name := range names {
+		if data, err := root.ReadFile(name); err == nil {
+			files[name] = text.Decode(data)
+		}
+	}
+	return files
+}
+
+// Run gives the stored result whose ID starts with prefix, or with no prefix the latest. It is nil if there is none.
+func (m *Memory) Run(prefix string) *finding.Result {
+	for result := range m.journal.Results(m.Repo.Root) {
+		if prefix == "" || finding.Names(prefix, result.Run) {
+			return result
+		}
+	}
+	return nil
+}
+
+// Finding finds a finding of this repository by the start of its ID: in recent results, in notes, or among decisions.
+func (m *Memory) Finding(prefix string) (finding.Finding, error) {
+	var found []finding.Finding
+	consider := func(f finding.Finding) {
+		if finding.Names(prefix, f.ID) && !slices.ContainsFunc(found, func(x finding.Finding) bool { return x.ID == f.ID }) {
+			found = append(found, f)
+		}
+	}
+	for result := range m.journal.Results(m.Repo.Root) {
+		for _, f := range result.All() {
+			consider(f)
+		}
+	}
+	for _, note := range m.Notes("", 0) {
+		for _, e := range note.Entries {
+			consider(e.Finding)
+		}
+	}
+	for _, d := range m.Decisions(m.SharedDecisions()) {
+		consider(d.Finding)
+	}
+	switch len(found) {
+	case 0:
+		return finding.Finding{}, fmt.Errorf("no finding of this repository is called %q; `inquest show` and `inquest history` list them with their IDs", prefix)
+	case 1:
+		return found[0], nil
+	}
+	return finding.Finding{}, fmt.Errorf("%q could be %s or %s; type more of it", prefix, found[0].ID, found[1].ID)
+}
+
+// Dismiss stops a finding from being raised while its code is unchanged. With share it also writes the decision into the
+// repository, and gives that file's name. An error that wraps vault.ErrNotCommitted still leaves the decision in force.
+func (m *Memory) Dismiss(ctx context.Context, f finding.Finding, reason string, share bool) (shared string, err error) {
+	user, err := m.Repo.User(ctx)
+	if err != nil {
+		return "", err
+	}
+	decision, now := vault.NewDecision(f, m.redactor.String(reason), user), time.Now()
+	if share {
+		name, content := decision.Shared(now)
+		if err := m.inWorktree(func(root *os.Root) error { return disk.Keep(root, name, content) }); err != nil {
+			return "", err
+		}
+		shared = name
+	}
+	return shared, m.Vault.Dismiss(ctx, decision, now)
+}
+
+// Undo lets a finding be raised again. If the repository held the decision, it gives the file that it removed.
+func (m *Memory) Undo(ctx context.Context, id string) (shared string, err error) {
+	name := path.Join(vault.SharedFolder, id+".md")
+	if err := m.inWorktree(func(root *os.Root) error { return root.Remove(name) }); err == nil {
+		shared = name
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	found, err := m.Vault.Undo(ctx, id)
+	if !found && shared == "" {
+		err = cmp.Or(err, fmt.Errorf("%s is not dismissed", id))
+	}
+	return shared, err
+}
+
+func (m *Memory) inWorktree(do func(*os.Root) error) error {
+	root, err := os.OpenRoot(m.Repo.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return do(root)
+}

@@ -1,0 +1,94 @@
+package config
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"inquest/internal/source/git"
+	"inquest/internal/text"
+)
+
+const userFile = "config.yaml"
+
+// Home is the folder of the user's settings, personas and vault.
+type Home struct {
+	Dir  string // "" if there is none
+	User string // the user's own home folder, likewise
+
+	shared []string
+}
+
+// HomeDir is $INQUEST_HOME, or else .inquest in the user's home folder.
+func HomeDir(getenv func(string) string) string {
+	user, dir := userHome(getenv), cmp.Or(getenv("INQUEST_HOME"), "~/.inquest")
+	switch rest, tilde := strings.CutPrefix(dir, "~/"); {
+	case !tilde:
+		return filepath.Clean(dir)
+	case user == "":
+		return ""
+	default: // a quoted or CI variable arrives with its tilde
+		return filepath.Join(user, rest)
+	}
+}
+
+func userHome(getenv func(string) string) string {
+	return cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
+}
+
+// OpenHome finds the home, and learns which of its settings and personas its git shares with other people.
+func OpenHome(ctx context.Context, getenv func(string) string) Home {
+	h := Home{Dir: HomeDir(getenv), User: userHome(getenv)}
+	present := slices.DeleteFunc([]string{userFile, "personas"}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(h.Dir, name))
+		return err != nil
+	})
+	if h.Dir != "" && len(present) > 0 {
+		var err error
+		if h.shared, err = git.NewKeeper(h.Dir, getenv).Tracked(ctx, present...); err != nil {
+			h.shared = present // if git cannot say, assume the worst
+		}
+	}
+	return h
+}
+
+// Exists reports whether the home is a folder.
+func (h Home) Exists() bool {
+	info, err := os.Stat(h.Dir)
+	return err == nil && info.IsDir()
+}
+
+// Shares reports whether the vault's git tracks a file, so that anyone who can push to it may have written it.
+func (h Home) Shares(name string) bool {
+	return slices.ContainsFunc(h.shared, func(tracked string) bool {
+		return strings.EqualFold(tracked, name) || strings.HasPrefix(name, tracked+"/")
+	})
+}
+
+// File is the user's settings file.
+func (h Home) File() string { return filepath.Join(h.Dir, userFile) }
+
+// Settings reads the user's settings file, if there is one. One that git shares has only a repository's rights.
+func (h Home) Settings() (fields []Field, notices []string, err error) {
+	data, err := os.ReadFile(h.File())
+	switch {
+	case !h.Exists() || errors.Is(err, fs.ErrNotExist):
+		return nil, nil, nil
+	case err != nil:
+		return nil, nil, fmt.Errorf("reading your settings: %w", err)
+	case h.Shares(userFile):
+		fields, notices, err = restricted(h.File(), text.Decode(data))
+		if notices != nil {
+			notices = append(notices, "The vault's git tracks config.yaml, so it counts as shared. `git rm --cached` makes it yours again.")
+		}
+		return fields, notices, err
+	}
+	fields, err = ParseYAML(h.File(), text.Decode(data))
+	return fields, nil, err
+}
