@@ -1,11 +1,14 @@
-// Package modeltest is a scripted model on loopback. It speaks the Messages and Chat Completions APIs.
+// Package modeltest is a scripted model on loopback. It speaks the Messages, Chat Completions, Responses,
+// Gemini and Ollama APIs.
 package modeltest
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -16,8 +19,10 @@ import (
 
 // Request is one request that the model got.
 type Request struct {
+	Path   string
 	Header http.Header
 	Body   gjson.Result
+	Model  string // the one asked for
 	Text   string // all that the client said
 	Kind   string // review or verify
 	Task   string // from the line "# Task:" on
@@ -32,8 +37,10 @@ type Call struct{ Name, Arguments string }
 type Reply struct {
 	Text       string
 	Calls      []Call
+	Model      string // that answers, if not the one asked for
 	Stop       string // length, refusal, or cut for a stream without its end
 	Status     int    // an HTTP error, with Text as its message
+	Body       string // the whole body of that error, in place of Text
 	RetryAfter string
 	Delay      time.Duration // before the first event
 	Hang       bool          // never answer
@@ -52,15 +59,16 @@ const (
 type Server struct {
 	*httptest.Server
 
-	mu       sync.Mutex
-	script   Script
-	requests []Request
-	begun    bool
+	mu        sync.Mutex
+	script    Script
+	installed []Installed
+	requests  []Request
+	begun     bool
 }
 
 // Start starts a model. Close it when done.
 func Start(script Script) *Server {
-	s := &Server{script: script}
+	s := &Server{script: script, installed: []Installed{{Name: "coder:latest", Tools: true, Window: 131_072}}}
 	s.Server = httptest.NewServer(s)
 	return s
 }
@@ -84,7 +92,11 @@ func (s *Server) Take() []Request {
 // ServeHTTP implements http.Handler.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	request := parse(r.Header, body)
+	if s.serveInventory(w, r.URL.Path, body) {
+		return
+	}
+	api := dialectOf(r.URL.Path)
+	request := parse(api, r, body)
 	s.mu.Lock()
 	request.Early = !s.begun
 	s.requests = append(s.requests, request)
@@ -99,35 +111,48 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	case reply.Status != 0:
 		w.Header().Set("Content-Type", "application/json")
-		w.Header().Set("Retry-After", reply.RetryAfter)
-		w.WriteHeader(reply.Status)
-		_, _ = io.WriteString(w, `{"type":"error","error":{"type":"api_error","message":`+quote(reply.Text)+`}}`)
+		api.fail(w, reply)
 		return
 	}
 	s.mu.Lock()
 	s.begun = true
 	s.mu.Unlock()
-	w.Header().Set("Content-Type", "text/event-stream")
-	if strings.HasSuffix(r.URL.Path, "/messages") {
-		streamMessages(w, reply, len(body)/4)
-	} else {
-		streamCompletions(w, reply, len(body)/4)
-	}
+	w.Header().Set("Content-Type", api.contentType)
+	reply.Model = cmp.Or(reply.Model, request.Model)
+	api.stream(w, reply, len(body)/4)
 }
 
-func parse(header http.Header, body []byte) Request {
-	request := Request{Header: header, Body: gjson.ParseBytes(body)}
-	var said strings.Builder
-	said.WriteString(plain(request.Body.Get("system")))
-	for _, message := range request.Body.Get("messages").Array() {
-		if message.Get("role").Str == "assistant" {
-			request.Turn++
-		} else {
-			said.WriteString(plain(message.Get("content")))
-		}
+// dialect is one API's form of things.
+type dialect struct {
+	contentType string
+	read        func(body gjson.Result) (said string, turns int)
+	stream      func(w io.Writer, reply Reply, input int)
+	fail        func(w http.ResponseWriter, reply Reply)
+}
+
+func dialectOf(path string) dialect {
+	const events = "text/event-stream"
+	switch {
+	case strings.HasSuffix(path, "/messages"):
+		return dialect{events, readMessages, streamMessages, failMessages}
+	case strings.HasSuffix(path, "/responses"):
+		return dialect{events, readResponses, streamResponses, failMessages}
+	case strings.HasSuffix(path, geminiMethod):
+		return dialect{events, readGemini, streamGemini, failGemini}
+	case strings.HasSuffix(path, "/api/chat"):
+		return dialect{"application/x-ndjson", readMessages, streamOllama, failOllama}
 	}
-	request.Text = said.String()
-	request.Kind, request.Task = TaskOf(said.String())
+	return dialect{events, readMessages, streamCompletions, failMessages}
+}
+
+func parse(api dialect, r *http.Request, body []byte) Request {
+	request := Request{Path: r.URL.Path, Header: r.Header, Body: gjson.ParseBytes(body)}
+	request.Model = request.Body.Get("model").Str
+	if resource, ok := strings.CutSuffix(request.Path, geminiMethod); ok {
+		request.Model = path.Base(resource)
+	}
+	request.Text, request.Turn = api.read(request.Body)
+	request.Kind, request.Task = TaskOf(request.Text)
 	return request
 }
 

@@ -4,12 +4,36 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // halves splits a payload, so that clients must join deltas.
 func halves(s string) []string {
 	runes := []rune(s)
 	return []string{quote(string(runes[:len(runes)/2])), quote(string(runes[len(runes)/2:]))}
+}
+
+func readMessages(body gjson.Result) (string, int) {
+	var said strings.Builder
+	said.WriteString(plain(body.Get("system")))
+	turns := 0
+	for _, message := range body.Get("messages").Array() {
+		if message.Get("role").Str == "assistant" {
+			turns++
+		} else {
+			said.WriteString(plain(message.Get("content")))
+		}
+	}
+	return said.String(), turns
+}
+
+func failMessages(w http.ResponseWriter, reply Reply) {
+	w.Header().Set("Retry-After", reply.RetryAfter)
+	w.WriteHeader(reply.Status)
+	fmt.Fprint(w, cmp.Or(reply.Body, `{"type":"error","error":{"type":"api_error","message":`+quote(reply.Text)+`}}`))
 }
 
 func streamMessages(w io.Writer, reply Reply, input int) {
@@ -24,7 +48,8 @@ func streamMessages(w io.Writer, reply Reply, input int) {
 		index++
 	}
 	event("message_start", fmt.Sprintf(
-		`,"message":{"id":"m","type":"message","role":"assistant","content":[],"usage":{"input_tokens":%d,"cache_read_input_tokens":%d}}`, input, CacheRead))
+		`,"message":{"id":"m","type":"message","role":"assistant","model":%q,"content":[],"usage":{"input_tokens":%d,"cache_read_input_tokens":%d}}`,
+		reply.Model, input, CacheRead))
 	block(`{"type":"thinking","thinking":"","signature":"signed"}`, `"type":"thinking_delta","thinking"`, "Let me look.")
 	if reply.Text != "" {
 		block(`{"type":"text","text":""}`, `"type":"text_delta","text"`, reply.Text)
@@ -43,7 +68,7 @@ func streamMessages(w io.Writer, reply Reply, input int) {
 
 func streamCompletions(w io.Writer, reply Reply, input int) {
 	delta := func(fields, finish string) {
-		fmt.Fprintf(w, "data: {\"id\":\"c\",\"choices\":[{\"index\":0,\"delta\":{%s},\"finish_reason\":%s}]}\n\n", fields, finish)
+		fmt.Fprintf(w, `data: {"id":"c","model":%q,"choices":[{"index":0,"delta":{%s},"finish_reason":%s}]}`+"\n\n", reply.Model, fields, finish)
 	}
 	for _, half := range halves(reply.Text) {
 		delta(`"content":`+half, "null")
