@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 	"inquest/internal/model/llm"
 	"inquest/internal/model/llm/anthropic"
 	"inquest/internal/model/llm/compat"
+	"inquest/internal/model/llm/gemini"
+	"inquest/internal/model/llm/openai"
 	"inquest/internal/model/tools"
 )
 
@@ -23,7 +26,7 @@ import (
 type api struct {
 	name                    string
 	urlVariable, defaultURL string
-	keyVariable             string
+	keyVariables            []string // the first that is set is used
 	needsKey                bool
 	defaultModel            string
 	window                  int           // of a model that the catalogue lacks
@@ -31,32 +34,46 @@ type api struct {
 	client                  func(llm.Endpoint, string) llm.Client
 }
 
-func allAPIs() []api {
+func keyedAPIs() []api {
 	return []api{{
 		name: "anthropic", urlVariable: "ANTHROPIC_BASE_URL", defaultURL: "https://api.anthropic.com",
-		keyVariable: "ANTHROPIC_API_KEY", needsKey: true, defaultModel: "claude-sonnet-5", window: 200_000,
+		keyVariables: []string{"ANTHROPIC_API_KEY"}, needsKey: true, defaultModel: "claude-sonnet-5", window: 200_000,
 		silence: 90 * time.Second, // it sends pings while a model thinks
 		client:  func(e llm.Endpoint, id string) llm.Client { return anthropic.New(e, id) },
 	}, {
-		name: "compat", urlVariable: "INQUEST_BASE_URL", keyVariable: "INQUEST_API_KEY", window: 128_000,
+		name: "openai", urlVariable: "OPENAI_BASE_URL", defaultURL: "https://api.openai.com/v1",
+		keyVariables: []string{"OPENAI_API_KEY"}, needsKey: true, defaultModel: "gpt-5.6-terra", window: 128_000,
+		silence: 5 * time.Minute, // a model may think in silence
+		client:  func(e llm.Endpoint, id string) llm.Client { return openai.New(e, id) },
+	}, {
+		name: "gemini", urlVariable: "GOOGLE_GEMINI_BASE_URL", defaultURL: "https://generativelanguage.googleapis.com",
+		keyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, needsKey: true, defaultModel: "gemini-3.7-flash", window: 200_000,
+		silence: 5 * time.Minute,
+		client:  func(e llm.Endpoint, id string) llm.Client { return gemini.New(e, id) },
+	}, {
+		name: "compat", urlVariable: "INQUEST_BASE_URL", keyVariables: []string{"INQUEST_API_KEY"}, window: 128_000,
 		silence: 5 * time.Minute, // a local server is silent while it reads the prompt
 		client:  func(e llm.Endpoint, id string) llm.Client { return compat.New(e, id) },
 	}}
 }
 
+// apis are in the order in which a model is found.
 func apis() []vendor {
 	var all []vendor
-	for _, a := range allAPIs() {
+	for _, a := range keyedAPIs() {
 		all = append(all, vendor{a.name, a.look, a.open})
 	}
-	return all
+	local := ollamaAPI{defaultHost: "127.0.0.1"}
+	return append(all, vendor{"ollama", local.look, local.open})
 }
 
 // Keys lists the API keys in the environment, so that they can be masked wherever they turn up.
 func (e Env) Keys() []string {
 	var keys []string
-	for _, a := range allAPIs() {
-		keys = append(keys, e.value(a.keyVariable))
+	for _, a := range keyedAPIs() {
+		for _, name := range a.keyVariables {
+			keys = append(keys, e.value(name))
+		}
 	}
 	return keys
 }
@@ -67,9 +84,9 @@ func (a api) look(_ context.Context, e Env) Status {
 	case err != nil:
 		return Status{Detail: err.Error()}
 	case a.defaultModel == "":
-		return Status{Ready: true, Billing: a.billing(endpoint), Detail: fmt.Sprintf("%s is set; name a model with --model %s:NAME", a.urlVariable, a.name)}
+		return Status{Ready: true, Billing: billingOf(endpoint), Detail: fmt.Sprintf("%s is set; name a model with --model %s:NAME", a.urlVariable, a.name)}
 	}
-	return Status{Ready: true, Model: a.name + ":" + a.defaultModel, Billing: a.billing(endpoint), Detail: a.keyVariable + " is set"}
+	return Status{Ready: true, Model: a.name + ":" + a.defaultModel, Billing: billingOf(endpoint), Detail: endpoint.KeyVariable + " is set"}
 }
 
 func (a api) open(_ context.Context, e Env, id string) (Model, error) {
@@ -79,42 +96,51 @@ func (a api) open(_ context.Context, e Env, id string) (Model, error) {
 	} else if id == "" {
 		return Model{}, fmt.Errorf("name the model, as in %s:NAME", a.name)
 	}
-	model := Model{Name: a.name + ":" + id, Billing: a.billing(endpoint), Window: a.window}
+	model := Model{Name: a.name + ":" + id, Billing: billingOf(endpoint), Window: a.window}
 	describe(&model, id, a.name, endpoint.URL)
 	if !a.needsKey && isLocal(endpoint.URL) {
 		model.Parallel = 1
 	}
-	model.Start = func(job Job) agent.Agent {
-		return &loop.Agent{
-			Model: llm.Model{Client: a.client(endpoint, id), Name: model.Name, Window: job.Window, Price: job.Price},
-			Tools: tools.Box{Before: job.Change.Before, After: job.Change.After}, Ledger: job.Ledger, ReviewShare: job.ReviewShare,
-		}
-	}
+	model.Start = func(job Job) agent.Agent { return job.loop(model.Name, a.client(endpoint, id)) }
 	return model, nil
 }
 
-func (a api) billing(endpoint llm.Endpoint) string {
-	if endpoint.Key == "" {
-		return "on the server at " + a.urlVariable
+func (j Job) loop(name string, client llm.Client) *loop.Agent {
+	return &loop.Agent{
+		Model: llm.Model{Client: client, Name: name, Window: j.Window, Price: j.Price},
+		Tools: tools.Box{Before: j.Change.Before, After: j.Change.After}, Ledger: j.Ledger, ReviewShare: j.ReviewShare,
 	}
-	return "billed to " + a.keyVariable
+}
+
+func billingOf(endpoint llm.Endpoint) string {
+	if endpoint.Key == "" {
+		return "on the server at " + endpoint.URLVariable
+	}
+	return "billed to " + endpoint.KeyVariable
 }
 
 func (a api) endpoint(e Env) (llm.Endpoint, error) {
-	address, key := strings.TrimSuffix(cmp.Or(e.value(a.urlVariable), a.defaultURL), "/"), e.value(a.keyVariable)
-	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return llm.Endpoint{}, fmt.Errorf("set %s to the server's address, starting with https:// or http://", a.urlVariable)
+	endpoint, err := newEndpoint(cmp.Or(e.value(a.urlVariable), a.defaultURL), a.urlVariable, a.silence)
+	set := slices.IndexFunc(a.keyVariables, func(name string) bool { return e.value(name) != "" })
+	endpoint.KeyVariable = a.keyVariables[max(0, set)]
+	endpoint.Key = e.value(endpoint.KeyVariable)
+	if err == nil && a.needsKey && endpoint.Key == "" {
+		err = errors.New("set " + endpoint.KeyVariable)
 	}
-	if a.needsKey && key == "" {
-		return llm.Endpoint{}, errors.New("set " + a.keyVariable)
+	return endpoint, err
+}
+
+func newEndpoint(address, variable string, silence time.Duration) (llm.Endpoint, error) {
+	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return llm.Endpoint{}, fmt.Errorf("set %s to the server's address, starting with https:// or http://", variable)
 	}
 	return llm.Endpoint{
-		URL: address, Key: key, URLVariable: a.urlVariable, KeyVariable: a.keyVariable,
+		URL: strings.TrimSuffix(address, "/"), URLVariable: variable,
 		HTTP: &http.Client{
-			Transport: &llm.Transport{Base: http.DefaultTransport, Silence: a.silence},
+			Transport: &llm.Transport{Base: http.DefaultTransport, Silence: silence},
 			// Code and keys go only where the user said.
 			CheckRedirect: func(*http.Request, []*http.Request) error {
-				return &llm.FatalError{Message: "the server redirects elsewhere; set " + a.urlVariable + " to its final address"}
+				return &llm.FatalError{Message: "the server redirects elsewhere; set " + variable + " to its final address"}
 			},
 		},
 	}, nil

@@ -4,80 +4,125 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
-	"inquest/internal/model/agent/loop"
+	"inquest/internal/finding"
+	"inquest/internal/model/agent"
 	"inquest/internal/model/llm"
-	"inquest/internal/model/tools"
-	"inquest/internal/source/change"
 	"inquest/internal/testkit/modeltest"
 )
 
-func connect(t *testing.T, name, url string) llm.Model {
-	t.Helper()
-	env := map[string]string{"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy\n", "INQUEST_BASE_URL": url + "/v1/"}
-	model, err := Env{Getenv: func(name string) string { return env[name] }}.Open(t.Context(), name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	agent, _ := model.Start(Job{Change: &change.Change{}, Window: model.Window, Price: model.Price}).(*loop.Agent)
-	return agent.Model
+// adapter is what sets one API apart in the contract. The errors are in each vendor's own form.
+type adapter struct {
+	name                       string
+	reasoning                  [2]string // a path in the request after a tool turn, and its value
+	cacheRead                  int
+	refuses                    bool
+	badKey, noCredit, overflow modeltest.Reply
+	overload                   string // in the middle of a stream
 }
 
-func request() llm.Request {
-	return llm.Request{Tools: tools.Definitions(), System: "system", Shared: "shared\n", Task: "task", Started: func() {}}
+func fault(status int, body string) modeltest.Reply {
+	return modeltest.Reply{Status: status, Body: body, RetryAfter: "0"}
 }
 
 // eachAPI runs one contract against every adapter.
-func eachAPI(t *testing.T, test func(t *testing.T, server *modeltest.Server, send func(modeltest.Reply, llm.Request) (llm.Reply, error))) {
+func eachAPI(t *testing.T, test func(*testing.T, adapter)) {
 	t.Helper()
-	for _, name := range []string{"anthropic:m", "compat:m"} {
-		t.Run(name, func(t *testing.T) {
-			server := modeltest.Start(nil)
-			defer server.Close()
-			test(t, server, func(reply modeltest.Reply, r llm.Request) (llm.Reply, error) {
-				server.SetScript(func(modeltest.Request) modeltest.Reply { return reply })
-				return connect(t, name, server.URL).Send(t.Context(), r)
-			})
-		})
+	for _, a := range []adapter{{
+		name: "anthropic:coder", reasoning: [2]string{"messages.1.content.0.signature", "signed"}, cacheRead: modeltest.CacheRead, refuses: true,
+		badKey:   fault(401, `{"type":"error","error":{"type":"authentication_error","message":"invalid x-api-key"}}`),
+		noCredit: fault(400, `{"type":"error","error":{"type":"invalid_request_error","message":"Your credit balance is too low"}}`),
+		overflow: fault(400, `{"type":"error","error":{"type":"invalid_request_error","message":"prompt is too long: 9 tokens > 8 maximum"}}`),
+		overload: `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`,
+	}, {
+		name: "openai:coder", reasoning: [2]string{"input.1.encrypted_content", "signed"}, cacheRead: modeltest.CacheRead, refuses: true,
+		badKey:   fault(401, `{"error":{"code":"invalid_api_key","message":"Incorrect API key provided"}}`),
+		noCredit: fault(429, `{"error":{"type":"insufficient_quota","message":"You have no credits remaining."}}`),
+		overflow: fault(400, `{"error":{"code":"context_length_exceeded","message":"Your input exceeds the context window of this model."}}`),
+		overload: `{"type":"error","error":{"code":"server_error","message":"Overloaded"}}`,
+	}, {
+		name: "gemini:coder", reasoning: [2]string{"contents.1.parts.#(functionCall).thoughtSignature", "c2lnbmVk"}, cacheRead: modeltest.CacheRead, refuses: true,
+		badKey:   fault(400, `{"error":{"code":400,"status":"INVALID_ARGUMENT","message":"API key not valid. Please pass a valid API key."}}`),
+		noCredit: fault(429, `{"error":{"code":429,"status":"RESOURCE_EXHAUSTED","message":"Your prepayment credits are depleted."}}`),
+		overflow: fault(400, `{"error":{"code":400,"message":"The input token count (9) exceeds the maximum number of tokens allowed (8)."}}`),
+		overload: `{"error":{"code":503,"message":"Overloaded"}}`,
+	}, {
+		name: "compat:coder", reasoning: [2]string{"messages.2.content", "Reading 日本."}, cacheRead: modeltest.CacheRead, refuses: true,
+		badKey:   fault(401, `Unauthorized`),
+		noCredit: fault(429, `{"error":{"message":"You exceeded your current quota"}}`),
+		overflow: fault(500, `{"error":{"code":500,"message":"Context size has been exceeded."}}`),
+		overload: `{"error":{"message":"Overloaded"}}`,
+	}, {
+		name: "ollama:coder", reasoning: [2]string{"messages.2.thinking", "Let me look."},
+		badKey:   fault(401, `{"error":"unauthorized"}`),
+		noCredit: fault(402, `{"error":"payment required"}`),
+		overflow: fault(400, `{"error":"the prompt is longer than the context length currently available to the model"}`),
+		overload: `{"error":"Overloaded"}`,
+	}} {
+		t.Run(a.name, func(t *testing.T) { test(t, a) })
 	}
 }
 
+// do gives one task to a model that gives the replies in order. It reports the requests that this took.
+func (a adapter) do(t *testing.T, replies ...modeltest.Reply) (agent.Replies, []modeltest.Request, error) {
+	t.Helper()
+	server := serve(t, replies...)
+	got, err := start(t, a.name, server.URL).Do(t.Context(), task())
+	return got, server.Take(), err
+}
+
+func task() agent.Task {
+	return agent.Task{Kind: agent.Review, Brief: agent.Brief{System: "system", Text: "shared\n"}, Check: func(agent.Replies) error { return nil }}
+}
+
 func TestToolTurn(t *testing.T) {
-	eachAPI(t, func(t *testing.T, server *modeltest.Server, send func(modeltest.Reply, llm.Request) (llm.Reply, error)) {
-		r, started := request(), false
+	eachAPI(t, func(t *testing.T, a adapter) {
+		server := serve(t, modeltest.Reply{Text: "Reading 日本.", Calls: []modeltest.Call{
+			{Name: "read_file", Arguments: `{"path":"a"}`}, {Name: "search", Arguments: `{"pattern":"b"}`},
+		}})
+		model, r, started := connect(t, a.name, server.URL), request(), false
 		r.Started = func() { started = true }
-		got, err := send(modeltest.Reply{Text: "Reading 日本.", Calls: []modeltest.Call{{Name: "read_file", Arguments: `{"path":"a"}`}, {Name: "search", Arguments: `{"pattern":"b"}`}}}, r)
+		got, err := model.Send(t.Context(), r)
 		calls := []llm.Call{{ID: "call0", Name: "read_file", Arguments: json.RawMessage(`{"path":"a"}`)}, {ID: "call1", Name: "search", Arguments: json.RawMessage(`{"pattern":"b"}`)}}
 		if err != nil || !started || got.Text != "Reading 日本." || got.Stop != llm.Finished || !cmp.Equal(calls, got.Calls) {
 			t.Fatalf("got %+v, %v", got, err)
 		}
 		first := server.Take()[0]
-		if got.Tokens.Input != len(first.Body.Raw)/4 || got.Tokens.CacheRead != modeltest.CacheRead || got.Tokens.Output != modeltest.Output {
+		if got.Tokens != (finding.Tokens{Input: len(first.Body.Raw) / 4, CacheRead: a.cacheRead, Output: modeltest.Output}) {
 			t.Errorf("usage is %+v", got.Tokens)
 		}
-		if !strings.Contains(first.Body.Get("tools").Raw, `"required":["path"]`) {
-			t.Errorf("tools are %s", first.Body.Get("tools"))
+		if first.Model != "coder" || !strings.Contains(first.Body.Get("tools").Raw, `"required":["path"]`) || strings.Contains(first.Body.Raw, "temperature") {
+			t.Errorf("sent %s", first.Body)
 		}
-		r.Turns = []llm.Turn{{Reply: got, Results: []llm.Result{{CallID: "call0", Text: "one"}, {CallID: "call1", Text: "two", Failed: true}}}}
-		if _, err := send(modeltest.Reply{Text: "Done."}, r); err != nil {
+		r.Turns = []llm.Turn{
+			{Reply: got, Results: []llm.Result{{CallID: "call0", Text: "one"}, {CallID: "call1", Text: "two", Failed: true}}, Note: "answer"},
+			{Reply: llm.Reply{Text: "Prose."}, Note: "again"},
+		}
+		if _, err := model.Send(t.Context(), r); err != nil {
 			t.Fatal(err)
 		}
 		second := server.Take()[0]
-		if strings.Join(strings.Fields(second.Text), " ") != "system shared task one two" || strings.Count(second.Body.Raw, `"call1"`) != 2 {
+		if strings.Join(strings.Fields(second.Text), " ") != "system shared task one two answer again" || second.Turn != 2 ||
+			strings.Count(second.Body.Raw, `"call1"`) != 2 || !strings.Contains(second.Body.Raw, "Prose.") || second.Body.Get(a.reasoning[0]).Str != a.reasoning[1] {
 			t.Errorf("sent %s", second.Body)
 		}
 	})
 }
 
 func TestEndings(t *testing.T) {
-	eachAPI(t, func(t *testing.T, _ *modeltest.Server, send func(modeltest.Reply, llm.Request) (llm.Reply, error)) {
-		for stop, want := range map[string]llm.Stop{"": llm.Finished, "length": llm.Length, "refusal": llm.Refused, "cut": llm.Broken} {
-			if got, err := send(modeltest.Reply{Text: "text", Stop: stop}, request()); err != nil || got.Stop != want || got.Text != "text" {
+	eachAPI(t, func(t *testing.T, a adapter) {
+		stops := map[string]llm.Stop{"": llm.Finished, "length": llm.Length, "cut": llm.Broken, "error": llm.Broken}
+		if a.refuses {
+			stops["refusal"] = llm.Refused
+		}
+		for stop, want := range stops {
+			server := serve(t, modeltest.Reply{Text: "text", Stop: stop, Body: a.overload})
+			got, err := connect(t, a.name, server.URL).Send(t.Context(), request())
+			if err != nil || got.Stop != want || got.Text != "text" || stop == "error" && got.Cause != "Overloaded" {
 				t.Errorf("%q: got %+v, %v", stop, got, err)
 			}
 		}
@@ -85,106 +130,83 @@ func TestEndings(t *testing.T) {
 }
 
 func TestErrors(t *testing.T) {
-	eachAPI(t, func(t *testing.T, server *modeltest.Server, send func(modeltest.Reply, llm.Request) (llm.Reply, error)) {
+	eachAPI(t, func(t *testing.T, a adapter) {
 		for _, test := range []struct {
-			status        int
-			message, want string
-			requests      int
-			fatal         bool
+			reply    modeltest.Reply
+			want     string
+			requests int
+			fatal    bool
 		}{
-			{401, "bad key", "(401 bad key); check ", 1, true},
-			{404, "no such model", "check --model", 1, true},
-			{429, "You exceeded your current quota", "no credit", 1, true},
-			{429, "slow down", "busy or failing", 4, false},
-			{400, "prompt is too long", "set context_window", 1, false},
+			{a.badKey, "refused the key", 1, true},
+			{a.noCredit, "no credit", 1, true},
+			{a.overflow, "set context_window", 1, false},
+			{modeltest.Reply{Stop: "error", Body: a.overflow.Body}, "set context_window", 1, false},
+			{modeltest.Reply{Status: 404, Text: "no such model"}, "(404 no such model); check --model", 1, true},
+			{modeltest.Reply{Status: 400, Text: "odd"}, "rejected the request (400 odd)", 1, false},
+			{modeltest.Reply{Status: 429, Text: "slow down", RetryAfter: "0"}, "busy or failing", 4, false},
+			{modeltest.Reply{Status: 429, Text: "slow down", RetryAfter: "3600"}, "busy or failing", 1, false},
+			{modeltest.Reply{Stop: "cut"}, "connection broke", 2, false},
 		} {
-			_, err := send(modeltest.Reply{Status: test.status, Text: test.message, RetryAfter: "0"}, request())
+			_, sent, err := a.do(t, test.reply)
 			_, fatal := errors.AsType[*llm.FatalError](err)
-			if requests := len(server.Take()); err == nil || !strings.Contains(err.Error(), test.want) || fatal != test.fatal || requests != test.requests {
-				t.Errorf("%+v: got %v (fatal: %v) after %d requests", test, err, fatal, requests)
+			if err == nil || !strings.Contains(err.Error(), test.want) || fatal != test.fatal || len(sent) != test.requests {
+				t.Errorf("%+v: got %v (fatal: %v) after %d requests", test, err, fatal, len(sent))
 			}
+		}
+	})
+}
+
+func TestAPassingFailureIsTriedAgain(t *testing.T) {
+	eachAPI(t, func(t *testing.T, a adapter) {
+		got, sent, err := a.do(t, modeltest.Reply{Status: 429, RetryAfter: "0.01"}, modeltest.Reply{Text: "ans", Stop: "cut"}, modeltest.Reply{Text: "answer"})
+		if err != nil || got[len(got)-1] != "answer" || len(sent) != 3 || sent[0].Body.Raw != sent[2].Body.Raw {
+			t.Errorf("got %q, %v after %d requests", got, err, len(sent))
+		}
+	})
+}
+
+func TestOverflowAfterReading(t *testing.T) {
+	eachAPI(t, func(t *testing.T, a adapter) {
+		call := func(name string) modeltest.Reply {
+			return modeltest.Reply{Calls: []modeltest.Call{{Name: name, Arguments: "{}"}}}
+		}
+		got, sent, err := a.do(t, call("first"), call("second"), a.overflow, modeltest.Reply{Text: "answer"})
+		if err != nil || got[0] != "answer" || len(sent) != 4 {
+			t.Fatalf("got %q, %v after %d requests", got, err, len(sent))
+		}
+		if last := sent[3].Text; !strings.Contains(last, `"first"`) || strings.Contains(last, `"second"`) || !strings.Contains(last, "Give your answer now") {
+			t.Errorf("sent %s", last)
+		}
+		if _, sent, err = a.do(t, call("first"), call("second"), a.overflow); !errors.Is(err, llm.ErrTooLarge) || len(sent) != 4 {
+			t.Errorf("a second overflow gave %v after %d requests", err, len(sent))
+		}
+	})
+}
+
+func TestAnotherModelIsNamed(t *testing.T) {
+	eachAPI(t, func(t *testing.T, a adapter) {
+		server := serve(t, modeltest.Reply{}, modeltest.Reply{Model: "coder-2026-01-31"}, modeltest.Reply{Model: "coder-mini"})
+		doer := start(t, a.name, server.URL)
+		for range 4 {
+			if _, err := doer.Do(t.Context(), task()); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if diff := cmp.Diff([]string{"The server answered with coder-mini in place of " + a.name + "."}, doer.Notices()); diff != "" {
+			t.Error(diff)
 		}
 	})
 }
 
 func TestAServerThatIsNoModel(t *testing.T) {
-	for want, handler := range map[string]http.Handler{
-		"not a stream from a model": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html>Sign in</html>")) }),
-		"redirects elsewhere":       http.RedirectHandler("/login", http.StatusTemporaryRedirect),
-	} {
-		server := httptest.NewServer(handler)
-		for _, name := range []string{"anthropic:m", "compat:m"} {
-			if _, err := connect(t, name, server.URL).Send(t.Context(), request()); err == nil || !strings.Contains(err.Error(), want) {
-				t.Errorf("%s: got %v, want %q", name, err, want)
+	eachAPI(t, func(t *testing.T, a adapter) {
+		for want, handler := range map[string]http.Handler{
+			"not a stream from a model": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html>Sign in</html>")) }),
+			"redirects elsewhere":       http.RedirectHandler("/login", http.StatusTemporaryRedirect),
+		} {
+			if _, err := connect(t, a.name, serveChat(t, handler)).Send(t.Context(), request()); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("got %v, want %q", err, want)
 			}
 		}
-		server.Close()
-	}
-}
-
-func TestAnthropicMarksThePrefixAndCarriesReasoning(t *testing.T) {
-	server := modeltest.Start(func(modeltest.Request) modeltest.Reply {
-		return modeltest.Reply{Calls: []modeltest.Call{{Name: "list_files", Arguments: "{}"}}}
 	})
-	defer server.Close()
-	model, r := connect(t, "anthropic:m", server.URL), request()
-	for range 4 {
-		reply, err := model.Send(t.Context(), r)
-		if err != nil {
-			t.Fatal(err)
-		}
-		r.Turns = append(r.Turns, llm.Turn{Reply: reply, Results: []llm.Result{{CallID: "call0", Text: "a"}}})
-	}
-	last := server.Take()[3]
-	for _, path := range []string{"system.0.cache_control", "messages.0.content.0.cache_control", "messages.6.content.0.cache_control"} {
-		if !last.Body.Get(path).Exists() {
-			t.Errorf("no %s", path)
-		}
-	}
-	if n := strings.Count(last.Body.Raw, "cache_control"); n != 3 || last.Body.Get("messages.1.content.0.signature").Str != "signed" || last.Header.Get("Authorization") != "Bearer dummy" {
-		t.Errorf("%d marks in %s", n, last.Body)
-	}
-}
-
-func TestCompatSendsNothingOfTheUsersOpenAIAccount(t *testing.T) {
-	for _, name := range []string{"OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"} {
-		t.Setenv(name, "private")
-	}
-	server := modeltest.Start(modeltest.Confirming("ok"))
-	defer server.Close()
-	if _, err := connect(t, "compat:m", server.URL).Send(t.Context(), request()); err != nil {
-		t.Fatal(err)
-	}
-	for name, values := range server.Take()[0].Header {
-		if strings.Contains(values[0], "private") || name == "Authorization" {
-			t.Errorf("sent %s: %s", name, values)
-		}
-	}
-}
-
-func TestCompatCatchesASilentlyShortenedPrompt(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/event-stream")
-		_, _ = w.Write([]byte(`data: {"choices":[{"delta":{"content":"ok"},"finish_reason":"stop"}],"usage":{"prompt_tokens":2000}}` + "\n\n"))
-	}))
-	defer server.Close()
-	r := request()
-	r.Shared = strings.Repeat("word ", 12_000)
-	if _, err := connect(t, "compat:m", server.URL).Send(t.Context(), r); err == nil || !strings.Contains(err.Error(), "read only 2000") {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestPrices(t *testing.T) {
-	for name, want := range map[string]*llm.Price{
-		"anthropic:claude-sonnet-4-6": {Input: 3, CacheRead: 0.3, CacheWrite: 3.75, Output: 15},
-		"anthropic:claude-haiku-4-5":  {Input: 1, CacheRead: 0.1, CacheWrite: 1.25, Output: 5},
-		"anthropic":                   {Input: 2, CacheRead: 0.2, CacheWrite: 2.5, Output: 10},
-		"anthropic:unlisted":          nil,
-		"compat:claude-sonnet-4-6":    nil,
-	} {
-		if diff := cmp.Diff(want, connect(t, name, "http://127.0.0.1").Price); diff != "" {
-			t.Errorf("%s:\n%s", name, diff)
-		}
-	}
 }

@@ -28,14 +28,14 @@ func describe(model *Model, id, providerID, address string) {
 }
 
 // price reads the catalogue's two cache fields by their size, since their meaning varies by model:
-// a write costs more than plain input, and a read less.
+// a write costs more than plain input, and a read less. Some merely repeat the price of output.
 func price(listed catwalk.Model) *llm.Price {
 	if listed.CostPer1MIn == 0 {
 		return nil
 	}
 	p := &llm.Price{Input: listed.CostPer1MIn, CacheRead: listed.CostPer1MIn, CacheWrite: listed.CostPer1MIn, Output: listed.CostPer1MOut}
 	for _, cached := range []float64{listed.CostPer1MInCached, listed.CostPer1MOutCached} {
-		if cached > 0 {
+		if cached > 0 && cached != listed.CostPer1MOut {
 			p.CacheRead, p.CacheWrite = min(p.CacheRead, cached), max(p.CacheWrite, cached)
 		}
 	}

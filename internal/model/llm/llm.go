@@ -21,13 +21,13 @@ type Request struct {
 	Shared  string
 	Task    string
 	Turns   []Turn
-	Started func() // called on each event of the reply; from the first, the provider's cache holds the prefix
+	Started func() // called once or more when the reply has begun; from then on, the provider's cache holds the prefix
 }
 
 // Turn is something that the model said, and our response: the results of its calls, a note, or both.
 type Turn struct {
 	Reply   Reply
-	Results []Result
+	Results []Result // one for each call, in order
 	Note    string
 }
 
@@ -68,8 +68,15 @@ type Reply struct {
 	Text   string
 	Calls  []Call
 	Stop   Stop
+	Cause  string // the server's reason for stopping, if it gave one
+	Model  string // that answered, if the server named it
 	Tokens finding.Tokens
 	Native json.RawMessage // the vendor's own form of the turn, sent back as it is so that reasoning carries over
+}
+
+// SplitUsage counts tokens for an API whose figure for input includes what it read from and wrote to its cache.
+func SplitUsage[N int | int32 | int64](input, read, written, output N) finding.Tokens {
+	return finding.Tokens{Input: int(max(0, input-read-written)), CacheRead: int(read), CacheWrite: int(written), Output: int(output)}
 }
 
 // Tokens estimates the tokens in some bytes of code or prose.

@@ -66,14 +66,14 @@ func (t *Transport) try(request *http.Request, body []byte) (*http.Response, err
 	if response.StatusCode >= 400 {
 		defer watch.Close()
 		message, _ := io.ReadAll(io.LimitReader(watch, 64<<10)) // the status is enough without it
-		response.Body = errorBody{bytes.NewReader(message), string(message)}
+		response.Body = errorBody{bytes.NewReader(message), readComplaint(response.StatusCode, string(message))}
 	}
 	return response, nil
 }
 
 type errorBody struct {
 	io.Reader
-	message string
+	complaint
 }
 
 func (errorBody) Close() error { return nil }
@@ -85,7 +85,8 @@ func retryAfter(response *http.Response, err error, attempt int) (time.Duration,
 		_, fatal := errors.AsType[*FatalError](err)
 		return wait, !fatal
 	}
-	if body, failed := response.Body.(errorBody); !failed || !transient(response.StatusCode) || outOfCredit(body.message) {
+	body, failed := response.Body.(errorBody)
+	if !failed || !body.passing() {
 		return 0, false
 	}
 	header := response.Header.Get("Retry-After")
@@ -93,6 +94,8 @@ func retryAfter(response *http.Response, err error, attempt int) (time.Duration,
 		wait = time.Duration(min(seconds, 1e6) * float64(time.Second))
 	} else if date, err := http.ParseTime(header); err == nil {
 		wait = time.Until(date)
+	} else if delay, ok := body.delay(); ok {
+		wait = delay
 	}
 	return wait, wait <= longestWait
 }

@@ -72,6 +72,40 @@ func TestRetriesAreBounded(t *testing.T) {
 	}
 }
 
+func TestTheBodyDecidesTheWait(t *testing.T) {
+	const quota = `{"error":{"message":"You exceeded your current quota. See https://ai.google.dev/gemini-api/docs/rate-limits.","details":`
+	for body, want := range map[string]time.Duration{
+		quota + `[{"violations":[{"quotaId":"RequestsPerMinute"}]},{"retryDelay":"33s"}]}}`: 33 * time.Second,
+		quota + `[{"violations":[{"quotaId":"RequestsPerDay"}]},{"retryDelay":"33s"}]}}`:    0,
+		`{"error":{"message":"Rate limit reached. Please try again in 1m2.5s."}}`:           62500 * time.Millisecond,
+		`{"error":{"message":"Request too large for m on tokens per min (TPM)."}}`:          0,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			began, waited := time.Now(), time.Duration(0)
+			_, err := post(t, &Transport{Silence: time.Minute, Base: serve(func(*http.Request) (*http.Response, error) {
+				if waited = time.Since(began); waited > 0 {
+					return respond(200, "")
+				}
+				return &http.Response{StatusCode: 429, Body: io.NopCloser(strings.NewReader(body))}, nil
+			})}, "")
+			if err != nil || waited < want || waited > want*5/4 {
+				t.Errorf("%s: got %v after %s, want a wait of %s", body, err, waited, want)
+			}
+		})
+	}
+}
+
+func TestARateLimitInAStreamPausesTheNextRequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		transport := &Transport{Silence: time.Minute, Base: serve(func(*http.Request) (*http.Response, error) { return respond(200, "") })}
+		reply, err := Endpoint{HTTP: &http.Client{Transport: transport}}.Interruption(Reply{}, `{"message":"Please try again in 8s."}`)
+		if _, _ = post(t, transport, ""); err != nil || reply.Stop != Broken || time.Since(began) < 8*time.Second {
+			t.Errorf("got %+v, %v, and the next request after %s", reply, err, time.Since(began))
+		}
+	})
+}
+
 func TestSilenceEndsARequest(t *testing.T) {
 	for _, pings := range []int{-1, 0, 5} {
 		synctest.Test(t, func(t *testing.T) {

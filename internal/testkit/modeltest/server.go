@@ -5,6 +5,7 @@ package modeltest
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -38,9 +39,9 @@ type Reply struct {
 	Text       string
 	Calls      []Call
 	Model      string // that answers, if not the one asked for
-	Stop       string // length, refusal, or cut for a stream without its end
+	Stop       string // length, refusal, cut for a stream without its end, or error for one that ends with Body
 	Status     int    // an HTTP error, with Text as its message
-	Body       string // the whole body of that error, in place of Text
+	Body       string // the whole of an error, as JSON
 	RetryAfter string
 	Delay      time.Duration // before the first event
 	Hang       bool          // never answer
@@ -119,30 +120,35 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Unlock()
 	w.Header().Set("Content-Type", api.contentType)
 	reply.Model = cmp.Or(reply.Model, request.Model)
+	if reply.Stop == "error" {
+		defer fmt.Fprintf(w, api.errorEvent, reply.Body)
+		reply.Stop = "cut"
+	}
 	api.stream(w, reply, len(body)/4)
 }
 
 // dialect is one API's form of things.
 type dialect struct {
 	contentType string
+	errorEvent  string // the format of an error in a stream
 	read        func(body gjson.Result) (said string, turns int)
 	stream      func(w io.Writer, reply Reply, input int)
 	fail        func(w http.ResponseWriter, reply Reply)
 }
 
 func dialectOf(path string) dialect {
-	const events = "text/event-stream"
+	const events, named = "text/event-stream", "event: error\ndata: %s\n\n"
 	switch {
 	case strings.HasSuffix(path, "/messages"):
-		return dialect{events, readMessages, streamMessages, failMessages}
+		return dialect{events, named, readMessages, streamMessages, failMessages}
 	case strings.HasSuffix(path, "/responses"):
-		return dialect{events, readResponses, streamResponses, failMessages}
+		return dialect{events, named, readResponses, streamResponses, failMessages}
 	case strings.HasSuffix(path, geminiMethod):
-		return dialect{events, readGemini, streamGemini, failGemini}
+		return dialect{events, "data: %s\r\n\r\n", readGemini, streamGemini, failGemini}
 	case strings.HasSuffix(path, "/api/chat"):
-		return dialect{"application/x-ndjson", readMessages, streamOllama, failOllama}
+		return dialect{"application/x-ndjson", "%s\n", readMessages, streamOllama, failOllama}
 	}
-	return dialect{events, readMessages, streamCompletions, failMessages}
+	return dialect{events, "data: %s\n\n", readMessages, streamCompletions, failMessages}
 }
 
 func parse(api dialect, r *http.Request, body []byte) Request {

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"inquest/internal/finding"
@@ -25,6 +27,7 @@ const (
 	ExpectedOutput = 1500
 
 	lastCall = "You cannot use any more tools. Give your answer now, from what you have read."
+	noRoom   = "There is no room left for this result."
 )
 
 var (
@@ -39,9 +42,10 @@ type Agent struct {
 	Ledger      *budget.Ledger
 	ReviewShare float64 // of the budget
 
-	gate  gate
-	fatal atomic.Pointer[llm.FatalError]
-	works atomic.Bool // the model has answered, so one fatal error no longer speaks for every request
+	gate     gate
+	standIns sync.Map // the names of other models that answered
+	fatal    atomic.Pointer[llm.FatalError]
+	works    atomic.Bool // the model has answered, so one fatal error no longer speaks for every request
 }
 
 // Name implements agent.Agent.
@@ -55,13 +59,16 @@ func (a *Agent) Do(ctx context.Context, task agent.Task) (agent.Replies, error) 
 	request.Started = open
 
 	var replies agent.Replies
-	for mayRead := true; ; cached = true {
+	for mayRead, mayShrink := true, true; ; cached = true {
 		reply, err := a.send(ctx, request, task.Kind, cached)
 		switch {
+		case errors.Is(err, llm.ErrTooLarge) && mayShrink && dropResults(&request):
+			mayRead, mayShrink = false, false
+			continue
 		case err != nil:
 			return replies, err
 		case reply.Stop == llm.Refused:
-			return replies, fmt.Errorf("the model refused (%q); choose another --model", text.Clip(reply.Text, 200))
+			return replies, fmt.Errorf("the model refused (%q); choose another --model", text.Clip(cmp.Or(reply.Cause, reply.Text), 200))
 		case reply.Stop == llm.Finished && len(reply.Calls) > 0:
 			if !mayRead {
 				return replies, errTurns
@@ -70,7 +77,7 @@ func (a *Agent) Do(ctx context.Context, task agent.Task) (agent.Replies, error) 
 			continue
 		}
 		replies = append(replies, reply.Text)
-		problem := cmp.Or(unfinished(reply.Stop), task.Check(replies))
+		problem := cmp.Or(unfinished(reply), task.Check(replies))
 		switch {
 		case problem == nil:
 			return replies, nil
@@ -85,8 +92,28 @@ func (a *Agent) Do(ctx context.Context, task agent.Task) (agent.Replies, error) 
 	}
 }
 
-func unfinished(stop llm.Stop) error {
-	return map[llm.Stop]error{llm.Broken: errBroken, llm.Length: answer.ErrCutOff}[stop]
+func unfinished(reply llm.Reply) error {
+	if reply.Stop == llm.Broken && reply.Cause != "" {
+		return fmt.Errorf("the server broke off the answer (%s)", reply.Cause)
+	}
+	return map[llm.Stop]error{llm.Broken: errBroken, llm.Length: answer.ErrCutOff}[reply.Stop]
+}
+
+// dropResults ends a conversation at the last turn that read something, and asks for the answer without that.
+// It reports whether there was such a turn.
+func dropResults(request *llm.Request) bool {
+	for i, turn := range slices.Backward(request.Turns) {
+		if !slices.ContainsFunc(turn.Results, func(r llm.Result) bool { return r.Text != noRoom }) {
+			continue
+		}
+		last := llm.Turn{Reply: turn.Reply, Note: lastCall}
+		for _, result := range turn.Results {
+			last.Results = append(last.Results, llm.Result{CallID: result.CallID, Text: noRoom, Failed: true})
+		}
+		request.Turns = append(request.Turns[:i:i], last)
+		return true
+	}
+	return false
 }
 
 // runTools adds a turn with the results of the model's calls, and reports whether it may make more.
@@ -96,7 +123,7 @@ func (a *Agent) runTools(ctx context.Context, request *llm.Request, reply llm.Re
 	for _, call := range reply.Calls {
 		result := a.Tools.Call(ctx, call)
 		if room -= llm.Tokens(len(result.Text)); room < 0 {
-			result.Text, result.Failed = "There is no room left for this result.", true
+			result.Text, result.Failed = noRoom, true
 		}
 		turn.Results = append(turn.Results, result)
 	}
@@ -133,6 +160,7 @@ func (a *Agent) send(ctx context.Context, request llm.Request, kind agent.Kind, 
 		reply.Tokens = finding.Tokens{Input: request.Size(), Output: llm.Tokens(len(reply.Text))}
 	}
 	settle(reply.Tokens)
+	a.noteAnswerer(reply.Model)
 	if fatal, ok := errors.AsType[*llm.FatalError](err); ok && ctx.Err() == nil {
 		a.fatal.Store(fatal)
 	} else if err == nil {

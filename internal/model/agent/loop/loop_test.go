@@ -10,6 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
 	"inquest/internal/model/budget"
@@ -93,5 +95,36 @@ func TestAQuarterOfTheBudgetIsKeptForVerifiers(t *testing.T) {
 		if group.Wait(); a.Ledger.Usage().Input != test.spent {
 			t.Errorf("after %s tasks, %d tokens are spent, want %d", test.kind, a.Ledger.Usage().Input, test.spent)
 		}
+	}
+}
+
+func TestSameModel(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"claude-haiku-4-5", "claude-haiku-4-5-20251001"}:   true,
+		{"claude-sonnet-4-0", "claude-sonnet-4-20250514"}:   true,
+		{"gpt-5.5", "gpt-5.5-2026-04-23"}:                   true,
+		{"gemini-2.0-flash", "models/gemini-2.0-flash-001"}: true,
+		{"vendor/Coder:free", "coder"}:                      true,
+		{"coder", "coder:latest"}:                           true,
+		{"claude-sonnet-4", "claude-sonnet-4-5"}:            false,
+		{"gpt-5.4", "gpt-5.4-mini-2026-03-17"}:              false,
+		{"coder:30b", "coder:7b"}:                           false,
+	} {
+		if sameModel(pair[0], pair[1]) != want {
+			t.Errorf("%q: want %v", pair, want)
+		}
+	}
+}
+
+func TestDroppingResultsAlwaysChangesTheRequest(t *testing.T) {
+	read, full := llm.Turn{Results: []llm.Result{{Text: "code"}}}, llm.Turn{Results: []llm.Result{{Text: noRoom, Failed: true}}, Note: lastCall}
+	r := llm.Request{Turns: []llm.Turn{read, read, full, {Note: "mend it"}}}
+	for _, want := range [][]llm.Turn{{read, full}, {full}} {
+		if !dropResults(&r) || !cmp.Equal(r.Turns, want) {
+			t.Fatalf("got %+v, want %+v", r.Turns, want)
+		}
+	}
+	if dropResults(&r) {
+		t.Error("dropped what was dropped already")
 	}
 }

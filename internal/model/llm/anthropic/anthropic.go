@@ -48,14 +48,14 @@ func (c *Client) Send(ctx context.Context, request llm.Request) (llm.Reply, erro
 		started, ended = true, event.Type == "message_stop"
 		request.Started()
 	}
-	if started {
-		return reply(message, ended)
-	}
-	if rejected, ok := errors.AsType[*sdk.Error](stream.Err()); ok {
-		if rejected.StatusCode < 400 { // an error event, such as an overload, in place of the first
-			return llm.Reply{Stop: llm.Broken}, nil
-		}
-		return llm.Reply{}, c.endpoint.Rejection(rejected.StatusCode, rejected.Message)
+	r, err := reply(message, ended)
+	switch rejected, ok := errors.AsType[*sdk.Error](stream.Err()); {
+	case ok && rejected.StatusCode < 400: // an error event, such as an overload
+		return c.endpoint.Interruption(r, rejected.RawJSON())
+	case ok:
+		return llm.Reply{}, c.endpoint.Rejection(rejected.StatusCode, rejected.RawJSON())
+	case started:
+		return r, err
 	}
 	return llm.Reply{}, c.endpoint.Failure(stream.Err())
 }
@@ -98,7 +98,7 @@ func (c *Client) params(request llm.Request) sdk.MessageNewParams {
 
 func reply(message sdk.Message, ended bool) (llm.Reply, error) {
 	usage := message.Usage
-	r := llm.Reply{Tokens: finding.Tokens{
+	r := llm.Reply{Model: message.Model, Tokens: finding.Tokens{
 		Input: int(usage.InputTokens), CacheRead: int(usage.CacheReadInputTokens),
 		CacheWrite: int(usage.CacheCreationInputTokens), Output: int(usage.OutputTokens),
 	}}

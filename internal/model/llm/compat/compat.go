@@ -7,9 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/openai/openai-go/v3/shared"
 
 	"inquest/internal/finding"
@@ -21,6 +23,7 @@ type Client struct {
 	completions sdk.ChatCompletionService
 	endpoint    llm.Endpoint
 	model       string
+	optional    llm.Optional
 }
 
 // New makes a client that takes nothing from the environment. The SDK's whole client would send the user's
@@ -30,45 +33,45 @@ func New(endpoint llm.Endpoint, model string) *Client {
 	if endpoint.Key != "" {
 		options = append(options, option.WithAPIKey(endpoint.Key))
 	}
-	return &Client{sdk.NewChatCompletionService(options...), endpoint, model}
+	return &Client{completions: sdk.NewChatCompletionService(options...), endpoint: endpoint, model: model}
 }
 
 // Send implements llm.Client.
 func (c *Client) Send(ctx context.Context, request llm.Request) (llm.Reply, error) {
-	stream := c.completions.NewStreaming(ctx, c.params(request))
+	return c.optional.Send(func(allowed func(string) bool) (llm.Reply, error) { return c.send(ctx, request, allowed) })
+}
+
+func (c *Client) send(ctx context.Context, request llm.Request, allowed func(field string) bool) (llm.Reply, error) {
+	stream := c.completions.NewStreaming(ctx, c.params(request, allowed))
 	defer stream.Close()
 	var a accumulator
 	for stream.Next() {
 		a.add(stream.Current())
 		request.Started()
 	}
+	if failed, ok := errors.AsType[*ssestream.StreamError](stream.Err()); ok {
+		return c.endpoint.Interruption(a.reply(), string(failed.Event.Data))
+	}
 	if a.started {
-		return a.reply(), checkWhole(request, a.tokens)
+		return a.reply(), request.CheckWhole(a.tokens)
 	}
 	if rejected, ok := errors.AsType[*sdk.Error](stream.Err()); ok {
-		return llm.Reply{}, c.endpoint.Rejection(rejected.StatusCode, rejected.Message)
+		body, _ := io.ReadAll(rejected.Response.Body) // it is in memory
+		return llm.Reply{}, c.endpoint.Rejection(rejected.StatusCode, string(body))
 	}
 	return llm.Reply{}, c.endpoint.Failure(stream.Err())
 }
 
-// checkWhole catches a local server that silently drops what does not fit its window.
-// No tokeniser is so much tighter than the estimate.
-func checkWhole(request llm.Request, counted finding.Tokens) error {
-	if read := counted.Prompt(); read >= 1000 && read*5 < request.Size()*2 {
-		return &llm.FatalError{Message: fmt.Sprintf(
-			"the server read only %d of about %d tokens; raise its context length, or set context_window to match it", read, request.Size())}
-	}
-	return nil
-}
-
-// params sets no optional field, since servers differ in which they reject.
-func (c *Client) params(request llm.Request) sdk.ChatCompletionNewParams {
+// params asks for usage and sets no other optional field, since servers differ in which they reject.
+func (c *Client) params(request llm.Request, allowed func(field string) bool) sdk.ChatCompletionNewParams {
 	params := sdk.ChatCompletionNewParams{
-		Model:         c.model,
-		StreamOptions: sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
+		Model: c.model,
 		Messages: []sdk.ChatCompletionMessageParamUnion{
 			sdk.SystemMessage(request.System), sdk.UserMessage(request.Shared + "\n" + request.Task),
 		},
+	}
+	if allowed("stream_options") {
+		params.StreamOptions.IncludeUsage = sdk.Bool(true)
 	}
 	for _, tool := range request.Tools {
 		function := shared.FunctionDefinitionParam{Name: tool.Name, Description: sdk.String(tool.Description)}
@@ -104,6 +107,7 @@ func assistantMessage(reply llm.Reply) sdk.ChatCompletionMessageParamUnion {
 // running totals of usage, and compatible servers send both.
 type accumulator struct {
 	started bool
+	model   string
 	text    []byte
 	calls   []llm.Call
 	slots   map[int64]int // where in calls each of the stream's indexes is
@@ -117,11 +121,10 @@ func (a *accumulator) add(chunk sdk.ChatCompletionChunk) {
 		a.started, a.slots = true, map[int64]int{}
 	}
 	if usage := chunk.Usage; usage.PromptTokens > 0 {
-		read, written := int(usage.PromptTokensDetails.CachedTokens), int(usage.PromptTokensDetails.CacheWriteTokens)
-		a.tokens = finding.Tokens{
-			Input: max(0, int(usage.PromptTokens)-read-written), CacheRead: read, CacheWrite: written, Output: int(usage.CompletionTokens),
-		}
+		cache := usage.PromptTokensDetails
+		a.tokens = llm.SplitUsage(usage.PromptTokens, cache.CachedTokens, cache.CacheWriteTokens, usage.CompletionTokens)
 	}
+	a.model = cmp.Or(chunk.Model, a.model)
 	for _, choice := range chunk.Choices {
 		a.text = append(a.text, choice.Delta.Content+choice.Delta.Refusal...)
 		a.refused = a.refused || choice.Delta.Refusal != ""
@@ -141,7 +144,7 @@ func (a *accumulator) add(chunk sdk.ChatCompletionChunk) {
 }
 
 func (a *accumulator) reply() llm.Reply {
-	r := llm.Reply{Text: string(a.text), Calls: a.calls, Tokens: a.tokens, Stop: llm.Finished}
+	r := llm.Reply{Text: string(a.text), Calls: a.calls, Tokens: a.tokens, Model: a.model, Stop: llm.Finished}
 	switch {
 	case a.refused || a.finish == "content_filter":
 		r.Stop = llm.Refused

@@ -1,0 +1,72 @@
+package gemini
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"google.golang.org/genai"
+
+	"inquest/internal/model/llm"
+)
+
+// accumulator joins the chunks of a stream.
+type accumulator struct {
+	reply   llm.Reply
+	parts   []*genai.Part // to send back, with their thought signatures
+	started bool
+}
+
+func (a *accumulator) add(chunk *genai.GenerateContentResponse) {
+	a.started, a.reply.Model = true, cmp.Or(chunk.ModelVersion, a.reply.Model)
+	if usage := chunk.UsageMetadata; usage != nil && usage.PromptTokenCount > 0 { // these are running totals
+		a.reply.Tokens = llm.SplitUsage(usage.PromptTokenCount, usage.CachedContentTokenCount, 0, usage.CandidatesTokenCount+usage.ThoughtsTokenCount)
+	}
+	if feedback := chunk.PromptFeedback; feedback != nil && feedback.BlockReason != "" {
+		a.reply.Stop, a.reply.Cause = llm.Refused, string(feedback.BlockReason)
+	}
+	for _, candidate := range chunk.Candidates {
+		if candidate.Content != nil {
+			a.addParts(candidate.Content.Parts)
+		}
+		if reason := candidate.FinishReason; reason != "" {
+			a.reply.Stop, a.reply.Cause = stopOf(reason), string(reason)
+		}
+	}
+}
+
+func (a *accumulator) addParts(parts []*genai.Part) {
+	for _, part := range parts {
+		if part.Text != "" || part.FunctionCall != nil { // a stream may end with an empty part, which a request may not have
+			a.parts = append(a.parts, part)
+		}
+		if !part.Thought {
+			a.reply.Text += part.Text
+		}
+		if call := part.FunctionCall; call != nil {
+			arguments, _ := json.Marshal(call.Args) // they were just read from JSON
+			a.reply.Calls = append(a.reply.Calls, llm.Call{ID: call.ID, Name: call.Name, Arguments: arguments})
+		}
+	}
+}
+
+func (a *accumulator) finish() (_ llm.Reply, err error) {
+	if len(a.reply.Calls) > 0 {
+		a.reply.Native, err = json.Marshal(a.parts)
+	}
+	return a.reply, err
+}
+
+func stopOf(reason genai.FinishReason) llm.Stop {
+	switch reason {
+	case genai.FinishReasonStop:
+		return llm.Finished
+	case genai.FinishReasonMaxTokens, genai.FinishReasonContinuation:
+		return llm.Length
+	case genai.FinishReasonSafety, genai.FinishReasonRecitation, genai.FinishReasonLanguage, genai.FinishReasonBlocklist,
+		genai.FinishReasonProhibitedContent, genai.FinishReasonSPII, genai.FinishReasonEscalation,
+		genai.FinishReasonPupLimitedDisabled, genai.FinishReasonModelArmor:
+		return llm.Refused
+	default: // such as a malformed call, which another try may mend
+		return llm.Broken
+	}
+}

@@ -1,0 +1,126 @@
+// Package openai speaks the Responses API.
+package openai
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/param"
+	"github.com/openai/openai-go/v3/packages/ssestream"
+	"github.com/openai/openai-go/v3/responses"
+
+	"inquest/internal/model/llm"
+	"inquest/internal/text"
+)
+
+// Client is an llm.Client for one model.
+type Client struct {
+	responses responses.ResponseService
+	endpoint  llm.Endpoint
+	model     string
+	optional  llm.Optional
+}
+
+// New makes a client that takes nothing from the environment.
+func New(endpoint llm.Endpoint, model string) *Client {
+	service := responses.NewResponseService(
+		option.WithBaseURL(endpoint.URL), option.WithAPIKey(endpoint.Key), option.WithHTTPClient(endpoint.HTTP), option.WithMaxRetries(0),
+	)
+	return &Client{responses: service, endpoint: endpoint, model: model}
+}
+
+// Send implements llm.Client.
+func (c *Client) Send(ctx context.Context, request llm.Request) (llm.Reply, error) {
+	return c.optional.Send(func(allowed func(string) bool) (llm.Reply, error) {
+		params, err := c.params(request, allowed)
+		if err != nil {
+			return llm.Reply{}, err
+		}
+		return c.send(ctx, params, request.Started)
+	})
+}
+
+func (c *Client) send(ctx context.Context, params responses.ResponseNewParams, started func()) (llm.Reply, error) {
+	stream := c.responses.NewStreaming(ctx, params)
+	defer stream.Close()
+	var a accumulator
+	for stream.Next() {
+		event := stream.Current()
+		a.add(event)
+		if event.Type == "response.output_item.added" { // earlier events come before the prompt is read
+			started()
+		}
+	}
+	if failed, ok := errors.AsType[*ssestream.StreamError](stream.Err()); ok {
+		a.failure = string(failed.Event.Data)
+	}
+	if a.failure != "" {
+		return c.endpoint.Interruption(a.reply, a.failure)
+	}
+	if a.started {
+		return a.finish()
+	}
+	if rejected, ok := errors.AsType[*sdk.Error](stream.Err()); ok {
+		body, _ := io.ReadAll(rejected.Response.Body) // it is in memory
+		return llm.Reply{}, c.endpoint.Rejection(rejected.StatusCode, string(body))
+	}
+	return llm.Reply{}, c.endpoint.Failure(stream.Err())
+}
+
+// params asks the API to store nothing, so each request carries the whole conversation, reasoning included.
+func (c *Client) params(request llm.Request, allowed func(field string) bool) (responses.ResponseNewParams, error) {
+	params := responses.ResponseNewParams{Model: c.model, Instructions: sdk.String(request.System), Store: sdk.Bool(false)}
+	shared := responses.ResponseInputTextParam{Text: request.Shared}
+	if allowed("prompt_cache_breakpoint") {
+		shared.PromptCacheBreakpoint = responses.NewResponseInputTextPromptCacheBreakpointParam()
+	}
+	if allowed("prompt_cache_key") {
+		params.PromptCacheKey = sdk.String(text.Digest(request.System, request.Shared)[:32])
+	}
+	if allowed("encrypted_content") {
+		params.Include = []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent}
+	}
+	for _, tool := range request.Tools {
+		// Strict mode would make every argument required.
+		function := responses.FunctionToolParam{Name: tool.Name, Description: sdk.String(tool.Description), Strict: sdk.Bool(false)}
+		function.SetExtraFields(map[string]any{"parameters": tool.Schema})
+		params.Tools = append(params.Tools, responses.ToolUnionParam{OfFunction: &function})
+	}
+	opening := responses.ResponseInputMessageContentListParam{{OfInputText: &shared}, responses.ResponseInputContentParamOfInputText(request.Task)}
+	input := responses.ResponseInputParam{responses.ResponseInputItemParamOfMessage(opening, responses.EasyInputMessageRoleUser)}
+	for _, turn := range request.Turns {
+		items, err := inputOf(turn)
+		if err != nil {
+			return params, err
+		}
+		input = append(input, items...)
+	}
+	params.Input.OfInputItemList = input
+	return params, nil
+}
+
+func inputOf(turn llm.Turn) (responses.ResponseInputParam, error) {
+	var input responses.ResponseInputParam
+	var native []json.RawMessage
+	if turn.Reply.Native == nil {
+		input = append(input, responses.ResponseInputItemParamOfMessage(turn.Reply.Text, responses.EasyInputMessageRoleAssistant))
+	} else if err := json.Unmarshal(turn.Reply.Native, &native); err != nil {
+		return nil, err
+	}
+	for _, item := range native {
+		input = append(input, param.Override[responses.ResponseInputItemUnionParam](item))
+	}
+	for _, result := range turn.Results {
+		item := responses.ResponseInputItemParamOfFunctionCallOutput(result.Text)
+		item.OfFunctionCallOutput.CallID = sdk.String(result.CallID)
+		input = append(input, item)
+	}
+	if turn.Note != "" {
+		input = append(input, responses.ResponseInputItemParamOfMessage(turn.Note, responses.EasyInputMessageRoleUser))
+	}
+	return input, nil
+}

@@ -1,0 +1,65 @@
+package openai
+
+import (
+	"encoding/json"
+
+	"github.com/openai/openai-go/v3/responses"
+
+	"inquest/internal/model/llm"
+)
+
+// accumulator joins the events of a stream.
+type accumulator struct {
+	reply   llm.Reply
+	items   []json.RawMessage // to send back
+	started bool
+	refused bool
+	failure string // an error in the stream, as JSON
+}
+
+func (a *accumulator) add(event responses.ResponseStreamEventUnion) {
+	a.started = true
+	switch event.Type {
+	case "response.output_text.delta":
+		a.reply.Text += event.Delta
+	case "response.refusal.delta":
+		a.reply.Text, a.refused = a.reply.Text+event.Delta, true
+	case "response.output_item.done":
+		a.addItem(event.Item)
+	case "response.completed":
+		a.end(event.Response, llm.Finished)
+	case "response.incomplete":
+		a.end(event.Response, llm.Length)
+	case "response.failed":
+		a.end(event.Response, llm.Broken)
+		a.failure = event.Response.Error.RawJSON()
+	case "error":
+		a.failure = event.RawJSON()
+	}
+}
+
+func (a *accumulator) addItem(item responses.ResponseOutputItemUnion) {
+	if item.Type == "function_call" {
+		a.reply.Calls = append(a.reply.Calls, llm.Call{ID: item.CallID, Name: item.Name, Arguments: json.RawMessage(item.Arguments.OfString)})
+	}
+	// Reasoning without its content would be looked up by its ID, and nothing is stored.
+	if item.Type != "reasoning" || item.EncryptedContent != "" {
+		a.items = append(a.items, json.RawMessage(item.RawJSON()))
+	}
+}
+
+func (a *accumulator) end(response responses.Response, stop llm.Stop) {
+	usage := response.Usage
+	a.reply.Tokens = llm.SplitUsage(usage.InputTokens, usage.InputTokensDetails.CachedTokens, usage.InputTokensDetails.CacheWriteTokens, usage.OutputTokens)
+	a.reply.Model, a.reply.Stop = response.Model, stop
+	if a.refused || response.IncompleteDetails.Reason == "content_filter" {
+		a.reply.Stop = llm.Refused
+	}
+}
+
+func (a *accumulator) finish() (_ llm.Reply, err error) {
+	if len(a.reply.Calls) > 0 {
+		a.reply.Native, err = json.Marshal(a.items)
+	}
+	return a.reply, err
+}
