@@ -2,6 +2,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -127,44 +128,21 @@ func search(ctx context.Context, side *snapshot.Snapshot, args arguments) (strin
 		return "", err
 	}
 	hits, err := side.Search(ctx, snapshot.Query{Pattern: pattern, Where: args.wants, Limit: maxHits + 1})
-	return listHits(hits), err
+	var lines []string
+	for _, hit := range hits {
+		lines = append(lines, fmt.Sprintf("%s:%d: %s\n", text.Name(hit.Path), hit.Line, excerpt(hit.Text)))
+	}
+	return list(lines, maxHits), err
 }
 
-func findSymbol(ctx context.Context, side *snapshot.Snapshot, args arguments) (string, error) {
-	name := args.Name.Line()
-	name = name[strings.LastIndexAny(name, ".:#")+1:] // a qualified name is rarely written out where it is defined
-	if name == "" {
-		return "", errors.New("name is empty")
+func list(lines []string, limit int) string {
+	if len(lines) > limit {
+		return strings.Join(lines[:limit], "") + "(there are more; narrow the search with glob)\n"
 	}
-	word := regexp.QuoteMeta(name) + `(?:[^\pL\pN_]|$)`
-	var b strings.Builder
-	for _, part := range []struct{ heading, pattern string }{
-		{"Likely definitions", `\b(?:func|def|fn|function|class|type|struct|enum|interface|trait|module|const|var|let|val|define)\s+(?:\([^)\n]*\)\s*)?` + word},
-		{"All mentions", `(?:^|[^\pL\pN_])` + word},
-	} {
-		query := snapshot.Query{Pattern: regexp.MustCompile("(?m)" + part.pattern), Literal: name, Where: args.wants, Limit: maxHits + 1}
-		hits, err := side.Search(ctx, query)
-		if err != nil {
-			return "", err
-		}
-		fmt.Fprintf(&b, "%s:\n%s", part.heading, listHits(hits))
-	}
-	return b.String(), nil
+	return cmp.Or(strings.Join(lines, ""), "No matches.\n")
 }
 
-func listHits(hits []snapshot.Hit) string {
-	if len(hits) == 0 {
-		return "No matches.\n"
-	}
-	var b strings.Builder
-	for _, hit := range hits[:min(len(hits), maxHits)] {
-		fmt.Fprintf(&b, "%s:%d: %s\n", text.Name(hit.Path), hit.Line, text.Clip(strings.TrimSpace(hit.Text), maxHitText))
-	}
-	if len(hits) > maxHits {
-		b.WriteString("(there are more; narrow the search with glob)\n")
-	}
-	return b.String()
-}
+func excerpt(line string) string { return text.Clip(strings.TrimSpace(line), maxHitText) }
 
 func listFiles(side *snapshot.Snapshot, args arguments) string {
 	var names []string

@@ -9,7 +9,6 @@ import (
 // Query is a search of a snapshot's lines.
 type Query struct {
 	Pattern *regexp.Regexp // must be in multi-line mode
-	Literal string         // text that every match contains, if known; it makes the search faster
 	Where   func(path string) bool
 	Limit   int
 }
@@ -56,7 +55,7 @@ func (s *Snapshot) candidate(path string, q Query) (*File, error) {
 		return nil, err
 	}
 	verbatim := !isNotebook(path) && !hasByteOrderMark(raw)
-	if verbatim && (!bytes.Contains(raw, []byte(q.Literal)) || !q.Pattern.Match(bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n")))) {
+	if verbatim && !q.Pattern.Match(bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n"))) {
 		return nil, nil
 	}
 	return s.Read(path)
