@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"inquest/internal/source/filetype"
 	"inquest/internal/source/snapshot"
 	"inquest/internal/source/syntax"
 	"inquest/internal/text"
@@ -23,12 +24,13 @@ type home struct {
 	syntax.File
 	path, folder string
 	family       syntax.Family
+	test         bool
 	module       string // the word by which other files import it
 }
 
 // newHome needs the lines only to read a Go package's name, which is otherwise taken to be its folder's.
 func newHome(name string, lines []string) *home {
-	h := &home{path: name, folder: path.Dir(name), family: syntax.FamilyOf(name)}
+	h := &home{path: name, folder: path.Dir(name), family: syntax.FamilyOf(name), test: filetype.IsTest(name)}
 	stem, _, _ := strings.Cut(path.Base(name), ".")
 	if h.family == syntax.Go || slices.Contains([]string{"index", "__init__", "mod", "lib"}, stem) {
 		stem = path.Base(h.folder)

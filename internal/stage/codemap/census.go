@@ -28,7 +28,6 @@ type census struct {
 type holder struct {
 	*home
 	bytes    int
-	test     bool
 	mentions []snapshot.Mention
 }
 
@@ -63,7 +62,7 @@ func takeCensus(ctx context.Context, c *change.Change, files []*changed) (*censu
 	scanned, err := c.After.Scan(ctx, query)
 	found.holders, found.declarers = make([][]*holder, len(query.Words)), make([][]*holder, len(query.Words))
 	for _, file := range scanned {
-		h := &holder{newHome(file.Path, nil), file.Bytes, filetype.IsTest(file.Path), file.Mentions}
+		h := &holder{newHome(file.Path, nil), file.Bytes, file.Mentions}
 		for _, m := range file.Mentions {
 			if found.holders[m.Word] = append(found.holders[m.Word], h); m.Declared {
 				found.declarers[m.Word] = append(found.declarers[m.Word], h)

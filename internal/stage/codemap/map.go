@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"inquest/internal/source/change"
-	"inquest/internal/source/filetype"
 	"inquest/internal/source/syntax"
 	"inquest/internal/text"
 )
@@ -144,7 +143,7 @@ func (d drafter) called(f *changed) *row {
 			if !d.covers(c.edits) || d.shown[p.path].has(p.line) || d.listed[at] {
 				continue
 			}
-			d.listed[at] = !filetype.IsTest(d.path) // a test's calls are the first to be cut
+			d.listed[at] = !f.home.test // a test's calls are the first to be cut
 			if byPath[p.path] == nil {
 				byPath[p.path] = &item{row: r, text: pathOf(p, d.path)}
 				r.items = append(r.items, byPath[p.path])

@@ -5,22 +5,21 @@ import (
 	"maps"
 	"slices"
 
-	"inquest/internal/source/filetype"
 	"inquest/internal/source/syntax"
 )
 
 // How many files are read for one name.
 const (
 	maxUsers = 8
-	maxTests = 2
+	maxFew   = 3 // of its tests, or of the users of its type
 	maxHomes = 3
 )
 
 // How much unchanged code is read: a base, and a share for each changed file. Masking and parsing it is most of the cost.
 const (
-	baseBytes    = 640 << 10
-	bytesPerFile = 8 << 10
-	leastBytes   = 4 << 10  // what the smallest file counts as
+	baseBytes    = 560 << 10
+	bytesPerFile = 16 << 10
+	leastBytes   = 16 << 10 // what the smallest file counts as
 	halfBytes    = 96 << 10 // the size at which a file is worth half as much, since it crowds out others
 )
 
@@ -98,11 +97,12 @@ func (x *Index) users(s *subject, found *census) []*lead {
 		g := group{l.file.test, x.files[l.file.path] != nil, l.file.family == syntax.Schema}
 		taken[g]++
 		l.promise *= s.weight() * worth(taken[g]-1, g.test)
-		if g.test {
-			return taken[g] > maxTests && (s.fate != removed || taken[g] > maxUsers)
+		limit := maxUsers
+		if s.fate == holds || g.test && s.fate != removed {
+			limit = maxFew
 		}
-		s.more = s.more || taken[g] > maxUsers
-		return taken[g] > maxUsers
+		s.more = s.more || !g.test && taken[g] > limit
+		return taken[g] > limit
 	})
 }
 
@@ -132,8 +132,8 @@ func (s *subject) promise(h *holder, found *census) float64 {
 
 // weight is how much a subject's users matter.
 func (s *subject) weight() float64 {
-	weight := map[fate]float64{removed: 4, edited: 1, added: 0.5, holds: 0.5}[s.fate]
-	if s.fate != removed && filetype.IsTest(s.home.path) {
+	weight := [...]float64{removed: 4, edited: 1, added: 0.5, holds: 0.5}[s.fate]
+	if s.fate != removed && s.home.test {
 		weight /= 3
 	}
 	return weight
@@ -151,7 +151,7 @@ func worth(had int, test bool) float64 {
 func (f *changed) definers(c *call, found *census) []*lead {
 	var leads []*lead
 	for _, h := range near(found.declaring(c.name), f.Path()) {
-		if h.family != f.home.family || h.hides(c.name, f.home) || h.test && !filetype.IsTest(f.Path()) {
+		if h.family != f.home.family || h.hides(c.name, f.home) || h.test && !f.home.test {
 			continue
 		}
 		c.rivals++
@@ -172,7 +172,7 @@ func (f *changed) definers(c *call, found *census) []*lead {
 
 // callWeight is how much it matters what a file calls.
 func (f *changed) callWeight() float64 {
-	if filetype.IsTest(f.Path()) {
+	if f.home.test {
 		return 0.2
 	}
 	return 0.8

@@ -71,7 +71,7 @@ func (u *user) uses(s *subject, shown ranges) []place {
 		if s.fate != removed && u.shares(s.home) && (within.FullName() == s.FullName() || within.Owner == s.Name) {
 			continue // itself, or one of its own members
 		}
-		test := filetype.IsTest(u.path) || u.family == syntax.Rust && strings.HasPrefix(within.Name, "test_")
+		test := u.test || u.family == syntax.Rust && strings.HasPrefix(within.Name, "test_")
 		if within.Kind == syntax.Field {
 			within.Name = within.Owner
 		}
