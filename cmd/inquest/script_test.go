@@ -18,6 +18,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
+	"inquest/internal/source/syntax"
 	"inquest/internal/testkit/gittest"
 	"inquest/internal/testkit/modeltest"
 )
@@ -41,6 +42,8 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata",
 		Setup:               func(env *testscript.Env) error { return setUp(env, programs) },
 		RequireExplicitExec: true,
+		// The one extra condition is cgo, without which there are no grammars.
+		Condition: func(string) (bool, error) { return syntax.Parse("a.py", []string{"a"}).Checked, nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "model": model, "requests": requests, "answer": answerPending, "json": jsonIs,
 			"commit": commit, "fill": fill, "dump": dump, "await": await,

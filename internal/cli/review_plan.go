@@ -86,9 +86,12 @@ func (a *app) dryRun(o *output, plan *review.Plan) error {
 		b.WriteString(s.Hang(s.Faint(filetype.TextMark), "dry run of a "+report.Heading(r), s.Bold) + s.Hang("", report.Scope(r), s.Faint))
 		b.WriteString("\n" + s.Bold("Files") + "\n")
 		for _, file := range r.Files {
-			if file.Status == finding.Reviewed {
+			switch {
+			case file.Carried:
+				b.WriteString(s.Hang("  ", text.Name(file.Path)+" (carried over)", s.Faint))
+			case file.Status == finding.Reviewed:
 				fmt.Fprintf(&b, "  %s\n", text.Name(file.Path))
-			} else {
+			default:
 				b.WriteString(s.Hang("  ", fmt.Sprintf("%s (%s: %s)", text.Name(file.Path), file.Status, file.Reason), s.Faint))
 			}
 		}

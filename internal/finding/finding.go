@@ -28,7 +28,6 @@ type Finding struct {
 	Confidence Confidence `json:"confidence"`
 	Category   string     `json:"category"`
 	Kind       Kind       `json:"kind,omitempty"`
-	Part       int        `json:"-"` // the part of the change in which it was raised, from 0
 	InLens     bool       `json:"-"` // its kind is one that the persona behind Category specialises in
 	Place
 	RootCause      string       `json:"root_cause"`

@@ -94,7 +94,8 @@ type File struct {
 	Path     string     `json:"path"`
 	Status   FileStatus `json:"status"`
 	Reason   string     `json:"reason"`
-	Personas []string   `json:"personas"` // those that finished reading it
+	Personas []string   `json:"personas"`          // those that finished reading it
+	Carried  bool       `json:"carried,omitempty"` // no edit bore on it, so its result is the last review's
 }
 
 // Reviewer is one seat on the panel.

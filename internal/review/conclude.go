@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -19,8 +20,8 @@ func (r *run) conclude(ctx context.Context) {
 	result, journal := r.result, r.review.journal
 	r.accountForFiles()
 	for i := range result.Findings {
-		if f := &result.Findings[i]; f.Status == finding.Unverified && !r.verifies() {
-			f.Verification.Reason = "A quick review has no verifier."
+		if f := &result.Findings[i]; f.Status == finding.Unverified {
+			f.Verification.Reason = cmp.Or(f.Verification.Reason, "This review has no verifier.")
 		}
 	}
 	r.inheritIDs()
@@ -28,6 +29,8 @@ func (r *run) conclude(ctx context.Context) {
 	r.markRecurring()
 	result.Decide()
 	result.SortDebate()
+	result.Summary = cmp.Or(r.step.Summary(), result.Summary)
+	r.saveCheckpoint(result)
 	result.Notices = append(result.Notices, r.cast.afterwards()...)
 
 	result.Created, result.Usage = time.Now().Truncate(time.Second), r.cast.ledger.Usage()
@@ -87,7 +90,7 @@ func (r *run) inheritIDs() {
 	// A check's ID comes from the very secret, and must not pass to another on the same line.
 	// A dismissed finding keeps the ID of its decision.
 	current := slices.DeleteFunc(r.result.Each(), func(f *finding.Finding) bool {
-		return f.FromCheck() || slices.ContainsFunc(r.memory.decisions, func(d vault.Decision) bool { return d.ID == f.ID })
+		return f.FromCheck() || f.Standing == finding.Open || f.Standing == finding.Fixed || slices.ContainsFunc(r.memory.decisions, func(d vault.Decision) bool { return d.ID == f.ID })
 	})
 	if len(current) == 0 {
 		return
@@ -102,5 +105,8 @@ func (r *run) inheritIDs() {
 			break
 		}
 	}
-	merge.Inherit(current, earlier)
+	held := slices.DeleteFunc(r.result.Each(), func(f *finding.Finding) bool { return slices.Contains(current, f) })
+	merge.Inherit(current, slices.DeleteFunc(earlier, func(e finding.Finding) bool {
+		return slices.ContainsFunc(held, func(f *finding.Finding) bool { return f.ID == e.ID })
+	}))
 }

@@ -37,7 +37,7 @@ type sitting struct {
 // It reads their work in the order of the plan, so the order in which they finish leaves no trace.
 func (r *run) find(ctx context.Context) (raised []finding.Finding) {
 	if !r.Asks() {
-		if len(r.parts) > 0 {
+		if len(r.step.Ask) > 0 {
 			r.result.AddGap("review", map[bool]string{true: NoModel, false: ModelNone}[r.Model == ""])
 		}
 		return nil
@@ -67,10 +67,7 @@ func (r *run) find(ctx context.Context) (raised []finding.Finding) {
 		}
 		r.result.Summary = cmp.Or(r.result.Summary, s.summary)
 		r.reject(s.rejected)
-		for _, f := range s.grounded {
-			f.Part = s.part
-			raised = append(raised, f)
-		}
+		raised = append(raised, s.grounded...)
 	}
 	return raised
 }
@@ -119,5 +116,17 @@ func (r *run) withoutChecked(raised []finding.Finding) []finding.Finding {
 		return slices.ContainsFunc(r.review.checked, func(c finding.Finding) bool {
 			return check.Repeats(f, c) && c.Severity.AtLeast(finding.High)
 		})
+	})
+}
+
+// unparsed gives a finding for each of the reviewers' files that no longer parses.
+func (r *run) unparsed() []finding.Finding {
+	found, err := check.Syntax(r.review.Change)
+	if err != nil {
+		r.result.AddGap("syntax check", err.Error())
+	}
+	return slices.DeleteFunc(found, func(f finding.Finding) bool {
+		_, carried := r.step.Carried(f.File)
+		return carried
 	})
 }

@@ -96,7 +96,7 @@ func (r *run) dismiss(f finding.Finding, d vault.Decision) {
 func (r *run) doubtfulFor(batch verify.Batch) []finding.Finding {
 	var dismissed []finding.Finding
 	for _, f := range batch {
-		_, doubtful := r.dismissals(f, r.known())
+		_, doubtful := r.dismissals(f, r.known)
 		for _, d := range doubtful {
 			if !slices.ContainsFunc(dismissed, func(x finding.Finding) bool { return x.ID == d.ID }) {
 				dismissed = append(dismissed, d.Finding)
@@ -157,6 +157,3 @@ func (p *Plan) WriteNote(ctx context.Context, result *finding.Result) {
 		}
 	}
 }
-
-// known is the decisions that findings are held against before they are verified.
-func (r *run) known() []vault.Decision { return r.memory.decisions }

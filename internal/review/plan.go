@@ -10,8 +10,10 @@ import (
 	"inquest/internal/setup/persona"
 	"inquest/internal/source/change"
 	"inquest/internal/stage/briefing"
+	"inquest/internal/stage/carry"
 	"inquest/internal/stage/panel"
 	"inquest/internal/text"
+	"inquest/internal/vault"
 )
 
 // Plan is who will be asked what. Making one calls no model.
@@ -24,6 +26,9 @@ type Plan struct {
 	cast   *cast
 	parts  []part
 	memory memory
+	known  []vault.Decision // the dismissals that findings are held against before they are verified
+	last   *carry.State     // nil in a first review
+	step   *carry.Step
 }
 
 // part is a share of the change with its own panel.
@@ -44,7 +49,12 @@ func (r *Review) Plan(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	p.memory = r.recall()
-	briefed, notices, err := briefing.Write(r.Change, p.memory.Memory, p.cast.window())
+	if err := p.narrow(); err != nil {
+		return nil, err
+	}
+	briefed, notices, err := briefing.Write(ctx, briefing.Source{
+		Change: r.Change, Files: p.step.Ask, Memory: p.memory.Memory, Window: p.cast.window(), Risk: r.Personas.Risk,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +102,9 @@ func (r *Review) Panel(files []change.File) ([]persona.Choice, error) {
 }
 
 func (p *Plan) seat(files []change.File) ([]panel.Seat, error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
 	choices, err := p.review.Panel(files)
 	if err != nil {
 		return nil, err
@@ -125,8 +138,8 @@ func (p *Plan) seat(files []change.File) ([]panel.Seat, error) {
 
 func (p *Plan) verifies() bool { return p.review.Request.Mode != finding.Quick }
 
-// Asks reports whether running the plan would put anything to a model.
-func (p *Plan) Asks() bool { return p.cast.lead != nil && len(p.parts) > 0 }
+// Asks reports whether running the plan would put any file to a reviewer.
+func (p *Plan) Asks() bool { return p.cast.lead != nil && len(p.step.Ask) > 0 }
 
 // Hosted reports whether the host agent is the only model.
 func (p *Plan) Hosted() bool {
@@ -147,13 +160,16 @@ func (p *Plan) Outline() *finding.Result {
 		}
 	}
 	for _, file := range r.Change.Files {
-		status := finding.Reviewed
-		if file.Lost {
-			status = finding.Failed
-		} else if file.Excluded != "" {
-			status = finding.Excluded
+		entry := finding.File{Path: file.Path(), Status: finding.Reviewed, Reason: file.Excluded, Personas: []string{}}
+		switch personas, carried := p.step.Carried(entry.Path); {
+		case file.Lost:
+			entry.Status = finding.Failed
+		case file.Excluded != "":
+			entry.Status = finding.Excluded
+		case carried:
+			entry.Personas, entry.Carried = finding.List(personas), true
 		}
-		result.Files = append(result.Files, finding.File{Path: file.Path(), Status: status, Reason: file.Excluded, Personas: []string{}})
+		result.Files = append(result.Files, entry)
 	}
 	return result
 }

@@ -33,14 +33,17 @@ func (p *Plan) Execute(ctx context.Context, observe func(Event)) (Outcome, error
 	if pending := r.pending(); pending != nil {
 		return r.suspend(pending)
 	}
-	findings := r.withoutDismissed(merge.Findings(r.withoutChecked(raised)), r.known())
-	if p.verifies() {
+	sorted := p.step.Join(merge.Findings(r.withoutChecked(append(raised, r.unparsed()...))))
+	findings := r.withoutDismissed(sorted.Verify, p.known)
+	if p.verifies() && p.cast.lead != nil {
 		findings = r.verify(ctx, findings)
 	}
 	if pending := r.pending(); pending != nil {
 		return r.suspend(pending)
 	}
-	r.result.Findings = slices.Concat(p.review.checked, findings)
+	r.result.Findings = slices.Concat(p.review.checked, sorted.Kept, findings)
+	r.result.Fixed = append(r.result.Fixed, sorted.Fixed...)
+	r.reject(sorted.Rejected)
 	r.conclude(ctx)
 	return Outcome{Result: r.result, Answers: r.answers}, nil
 }

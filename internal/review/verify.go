@@ -6,6 +6,7 @@ import (
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
+	"inquest/internal/source/diff"
 	"inquest/internal/stage/verify"
 	"inquest/internal/text"
 )
@@ -48,14 +49,20 @@ func (r *run) assign(part part, own, all []finding.Finding) []hearing {
 	return hearings
 }
 
-// verify has each finding challenged, with the brief of the part that raised it, and gives those that survive.
+// verify has each finding challenged, with the brief of the part that it is about, and gives those that survive.
 func (r *run) verify(ctx context.Context, findings []finding.Finding) []finding.Finding {
 	if len(findings) == 0 {
 		return nil
 	}
 	var hearings []hearing
+	findings = slices.SortedStableFunc(slices.Values(findings), finding.Compare)
+	byPart := make([][]finding.Finding, len(r.parts))
+	for _, f := range findings {
+		i := r.partOf(f)
+		byPart[i] = append(byPart[i], f)
+	}
 	for i, part := range r.parts {
-		hearings = append(hearings, r.assign(part, slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Part != i }), findings)...)
+		hearings = append(hearings, r.assign(part, byPart[i], findings)...)
 	}
 	r.parallel(ctx, Event{Stage: agent.Verify, Total: len(hearings), Findings: findings}, 1, func(ctx context.Context, i int) func() Event {
 		h := &hearings[i]
@@ -79,6 +86,31 @@ func (r *run) verify(ctx context.Context, findings []finding.Finding) []finding.
 		}
 	}
 	kept, rejected := verify.Settle(r.applyMemory(rulings))
-	r.reject(rejected)
+	for _, x := range rejected {
+		if x.Standing == finding.Open { // refuting what was once confirmed is quoting its fix
+			x.Standing, x.Status = finding.Fixed, finding.Confirmed
+			r.result.Fixed = append(r.result.Fixed, x.Finding)
+		} else {
+			r.reject([]finding.Rejected{x})
+		}
+	}
 	return kept
+}
+
+// partOf gives the part whose diff shows a finding's line, or else its file, or else the first.
+func (r *run) partOf(f finding.Finding) int {
+	best := -1
+	for i, part := range r.parts {
+		for _, file := range part.Files {
+			if file.Path() != f.File {
+				continue
+			}
+			if best < 0 || slices.ContainsFunc(file.Hunks, func(h diff.Hunk) bool {
+				return slices.ContainsFunc(h.Lines, func(l diff.Line) bool { return l.Number == f.Line && (l.Op == diff.Removed) == f.Removed })
+			}) {
+				best = i
+			}
+		}
+	}
+	return max(best, 0)
 }

@@ -79,6 +79,9 @@ func (d *document) files() {
 	d.WriteString("## Files\n\n| File | Status | Personas | Findings |\n|---|---|---|--:|\n")
 	for _, file := range d.result.Files {
 		status := strings.TrimSuffix(string(file.Status)+": "+file.Reason, ": ")
+		if file.Carried {
+			status += " earlier"
+		}
 		fmt.Fprintf(d, "| %s | %s | %s | %d |\n", md.Literal(file.Path), md.Prose(status), md.Prose(strings.Join(file.Personas, ", ")), counts[file.Path])
 	}
 	d.WriteString("\n")

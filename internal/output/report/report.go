@@ -89,6 +89,9 @@ func Scope(r *finding.Result) string {
 	excluded := len(r.Paths(finding.Excluded))
 	scope := fmt.Sprintf("%s → %s · %s, +%d −%d", end(r.Target.Base), end(r.Target.Head),
 		text.Count(len(r.Files)-excluded, "file"), r.Target.Added, r.Target.Removed)
+	if carried := len(where(r.Files, func(f finding.File) bool { return f.Carried })); carried > 0 {
+		scope += fmt.Sprintf(" · %d carried over from the last review", carried)
+	}
 	if excluded > 0 {
 		scope += fmt.Sprintf(" · %d excluded", excluded)
 	}

@@ -160,6 +160,9 @@ func (p *page) verdict() {
 	if r.Mode == finding.Quick && len(r.Findings) > 0 {
 		facts = append(facts, "unverified")
 	}
+	if len(r.Fixed) > 0 {
+		facts = append(facts, fmt.Sprintf("%d fixed", len(r.Fixed)))
+	}
 	if !r.Complete {
 		facts = append(facts, text.Count(len(r.Gaps), "gap"))
 	}

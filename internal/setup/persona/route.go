@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"inquest/internal/source/change"
+	"inquest/internal/source/filetype"
 )
 
 // Choice is a persona on the panel, and why.
@@ -72,4 +73,18 @@ func (s Set) Pick(names []string, why string) ([]Choice, error) {
 		}
 	}
 	return panel, nil
+}
+
+// Risk ranks a changed file by the harm that a mistake in it could do: code above the rest, and within each,
+// by how strongly it calls for the personas that guard against lasting damage.
+func (s Set) Risk(file change.File) int {
+	signals, risk := readSignals([]change.File{file}), 0
+	for _, name := range []string{"security", "database", "privacy"} {
+		score, _ := signals.match(s[name])
+		risk += score
+	}
+	if name := file.Path(); !filetype.IsTest(name) && !filetype.IsProse(name) {
+		risk += addedScore
+	}
+	return risk
 }

@@ -31,12 +31,14 @@ type Change struct {
 
 // Facts are the plain data of a change. They hold no secret, so they may be stored.
 type Facts struct {
-	Target   finding.Target
-	Whole    bool // the files are reviewed as if new
-	Messages []string
-	Files    []File            // sorted by path
-	Guides   map[string]string // the settings, personas and rules that apply, by path
-	Notices  []string
+	Target       finding.Target
+	Whole        bool     // the files are reviewed as if new
+	Paths        []string // that narrow the change
+	Surroundings string   // a digest of the code outside it: the base, and whatever the paths leave out
+	Messages     []string
+	Files        []File            // sorted by path
+	Guides       map[string]string // the settings, personas and rules that apply, by path
+	Notices      []string
 }
 
 // File is one changed file.
@@ -77,7 +79,7 @@ type loader struct {
 // Load reads a target. The change can be used until the store is closed.
 func Load(ctx context.Context, repo *git.Repo, store *git.Store, t *target.Target, redactor *redact.Redactor) (*Change, error) {
 	l := &loader{
-		Change: &Change{Facts: Facts{Target: t.Target, Whole: t.Whole, Notices: t.Notices}},
+		Change: &Change{Facts: Facts{Target: t.Target, Whole: t.Whole, Paths: t.Paths, Notices: t.Notices}},
 		repo:   repo, store: store, target: t, redactor: redactor, trees: map[git.ID]*snapshot.Snapshot{},
 	}
 	for _, step := range []func(context.Context) error{l.list, l.classify, l.compare, l.readGuides} {
@@ -130,6 +132,13 @@ func (l *loader) list(ctx context.Context) (err error) {
 			l.Notices = append(l.Notices, fmt.Sprintf("Unstaged edits to %s were left out: %s.", text.Name(skipped.Path), skipped.Reason))
 		}
 	}
+	outside := []string{l.Target.Base.Tree}
+	for _, delta := range deltas {
+		if !l.target.Wants(delta.New) && !l.target.Wants(delta.Old) {
+			outside = append(outside, delta.Old, delta.New, string(l.After.Entry(delta.New).ID))
+		}
+	}
+	l.Surroundings = text.Digest(outside...)
 	var bytes int64
 	for _, file := range files {
 		if l.target.Wants(file.New) || l.target.Wants(file.Old) {

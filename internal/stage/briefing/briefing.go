@@ -2,6 +2,7 @@
 package briefing
 
 import (
+	"context"
 	_ "embed"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"inquest/internal/model/agent"
 	"inquest/internal/source/change"
 	"inquest/internal/source/snapshot"
+	"inquest/internal/stage/codemap"
 	"inquest/internal/text"
 )
 
@@ -20,6 +22,8 @@ var system string
 const (
 	maxPartTokens   = 60_000
 	maxMessageBytes = 4000
+	minMapTokens    = 400
+	maxMapTokens    = 1500
 	maxListed       = 40
 	bytesPerToken   = 4
 )
@@ -30,31 +34,71 @@ type Part struct {
 	Brief agent.Brief
 }
 
-// Write briefs a change for a model with the given window, in as few parts as fit. Nothing of the diff is left out.
-func Write(c *change.Change, memory Memory, window int) (parts []Part, notices []string, err error) {
+// Source is what a briefing is written from.
+type Source struct {
+	Change *change.Change
+	Files  []change.File // those to review
+	Memory Memory
+	Window int // of the model, in tokens
+	Risk   func(change.File) int
+}
+
+// Instructions is the system text.
+func Instructions() string {
+	return strings.Replace(system, "{{kinds}}", text.Join(finding.Kinds()), 1)
+}
+
+// Write briefs some files of a change, in as few parts as fit. Nothing of their diff is left out.
+// There is always one part, since a verifier needs a brief even when no reviewer does.
+func Write(ctx context.Context, s Source) (parts []Part, notices []string, err error) {
+	c := s.Change
 	// A third of the window is for the diff; the rest is for rules, reading and the answer.
-	room := min(maxPartTokens, window/3)
+	room := min(maxPartTokens, s.Window/3)
 	rules, notices, err := readRules(c.Guides, room/6*bytesPerToken)
 	if err != nil {
 		return nil, nil, err
 	}
-	instructions, project := strings.Replace(system, "{{kinds}}", text.Join(finding.Kinds()), 1), describeProject(c.After)
-	groups := split(c.Reviewable(), room*bytesPerToken)
+	index, err := codemap.Build(ctx, c)
+	if err != nil {
+		return nil, nil, err
+	}
+	groups := split(s.Files, room*bytesPerToken)
+	if len(groups) > 1 {
+		groups = split(arrange(s.Files, s.Risk, index.Links), room*bytesPerToken)
+	} else {
+		groups = [][]change.File{s.Files}
+	}
+	instructions, project := Instructions(), describeProject(c.After)
 	for i, files := range groups {
 		var b strings.Builder
 		b.WriteString(project)
 		b.WriteString(rules.applyingTo(files))
-		b.WriteString(memory.conventions())
+		b.WriteString(s.Memory.conventions())
 		writeScope(&b, c, files, i, len(groups))
 		writeDiff(&b, files)
 		parts = append(parts, Part{files, agent.Brief{
 			System: instructions,
-			Text:   describeIntent(c) + memory.history() + b.String(),
-			// A reworded commit message or a new note does not void an answer. Any edit to the trees does, since tools read them.
+			Text:   describeIntent(c) + s.Memory.history() + b.String() + describeMap(index, files),
+			// A reworded commit message or a new note does not void an answer. Any edit to the trees does, since tools
+			// read them. The map follows from the trees.
 			Key: text.Digest(instructions, b.String(), c.Target.Base.Tree, c.Target.Head.Tree),
 		}})
 	}
 	return parts, notices, nil
+}
+
+// describeMap gives a larger change a larger map, up to a small limit.
+func describeMap(index *codemap.Index, files []change.File) string {
+	bytes := 0
+	for _, file := range files {
+		bytes += size(file)
+	}
+	places := index.Map(files, min(maxMapTokens, minMapTokens+bytes/bytesPerToken/4))
+	if places == "" {
+		return ""
+	}
+	return "\n# Where to look\n\nLikely users, tests and callees of what changed, matched by name. The list is not complete.\n\n" +
+		text.Fence(strings.TrimSpace(places))
 }
 
 func describeIntent(c *change.Change) string {
@@ -95,7 +139,7 @@ func writeScope(b *strings.Builder, c *change.Change, files []change.File, part,
 	if len(others) > maxListed {
 		others = append(others[:maxListed], "and more")
 	}
-	fmt.Fprintf(b, "These files are not yours to review.\n\n%s\n", text.Fence(strings.Join(others, "\n")))
+	fmt.Fprintf(b, "These files are not yours to review, but you can read them.\n\n%s\n", text.Fence(strings.Join(others, "\n")))
 }
 
 func writeDiff(b *strings.Builder, files []change.File) {

@@ -2,6 +2,7 @@ package briefing
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"strings"
 	"testing"
@@ -16,14 +17,14 @@ import (
 )
 
 func TestSplitLosesNothingAndKeepsToItsLimit(t *testing.T) {
-	flatten := func(files []change.File) (all string, names map[string]bool) {
-		names = map[string]bool{}
+	flatten := func(files []change.File) (all map[string]int, names map[string]bool) {
+		all, names = map[string]int{}, map[string]bool{}
 		for _, file := range files {
 			names[file.New] = true
 			for _, hunk := range file.Hunks {
 				for _, line := range hunk.Lines {
 					for _, r := range line.Text {
-						all += fmt.Sprint(file.New, line.Number, string(r))
+						all[fmt.Sprint(file.New, line.Number, string(r))]++
 					}
 				}
 			}
@@ -50,7 +51,7 @@ func TestSplitLosesNothingAndKeepsToItsLimit(t *testing.T) {
 			}
 		}
 		want, _ := flatten(files)
-		if got, names := flatten(pieces); got != want || len(names) != len(files) {
+		if got, names := flatten(pieces); !maps.Equal(got, want) || len(names) != len(files) {
 			t.Fatalf("got %v", pieces)
 		}
 	})
@@ -58,7 +59,8 @@ func TestSplitLosesNothingAndKeepsToItsLimit(t *testing.T) {
 
 func brief(t *testing.T, before, after gittest.Files) (Part, []string) {
 	t.Helper()
-	parts, notices, err := Write(changetest.Between(t, before, after), Memory{}, 200_000)
+	c := changetest.Between(t, before, after)
+	parts, notices, err := Write(t.Context(), Source{Change: c, Files: c.Reviewable(), Window: 200_000})
 	if err != nil || len(parts) != 1 {
 		t.Fatalf("got %d parts, %v", len(parts), err)
 	}
@@ -91,5 +93,25 @@ func TestRulesAndProject(t *testing.T) {
 	}
 	if len(notices) != 1 || !strings.Contains(notices[0], "long.md") {
 		t.Errorf("notices are %q", notices)
+	}
+}
+
+func TestPartsHoldRelatedFilesAndTheRiskiestComesFirst(t *testing.T) {
+	filler := strings.Repeat("# a line of filler, to take up room\n", 60)
+	c := changetest.Between(t, nil, gittest.Files{
+		"a/notes.py": filler + "x = 1\n", "b/tokens.py": filler + "def issue_token():\n    pass\n",
+		"c/other.py": filler + "y = 2\n", "z/login.py": filler + "from b.tokens import issue_token\nissue_token()\n",
+	})
+	risk := func(f change.File) int { return strings.Count(f.New, "login") }
+	parts, _, err := Write(t.Context(), Source{Change: c, Files: c.Reviewable(), Window: 4500, Risk: risk})
+	var got []string
+	for _, part := range parts {
+		for _, file := range part.Files {
+			got = append(got, file.New)
+		}
+		got = append(got, "|")
+	}
+	if want := "z/login.py b/tokens.py | a/notes.py c/other.py |"; err != nil || strings.Join(got, " ") != want {
+		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 }

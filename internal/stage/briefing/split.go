@@ -11,17 +11,22 @@ import (
 // lineOverhead is the bytes that a line's number and mark take.
 const lineOverhead = 8
 
-// split packs files, in path order so that neighbours stay together, into groups of at most limit bytes.
+// split packs files, in order so that neighbours stay together, into groups of at most limit bytes.
+// A file that does not fit the last group takes any room in an earlier one before it opens another.
 func split(files []change.File, limit int) [][]change.File {
 	var groups [][]change.File
-	used := limit
+	var used []int
 	for _, file := range files {
 		for _, piece := range pieces(file, limit) {
 			size := size(piece)
-			if used += size; used > limit || groups == nil {
-				groups, used = append(groups, nil), size
+			i := len(groups) - 1
+			for i >= 0 && used[i]+size > limit {
+				i--
 			}
-			groups[len(groups)-1] = append(groups[len(groups)-1], piece)
+			if i < 0 {
+				i, groups, used = len(groups), append(groups, nil), append(used, 0)
+			}
+			groups[i], used[i] = append(groups[i], piece), used[i]+size
 		}
 	}
 	return groups

@@ -29,6 +29,9 @@ type Quote struct {
 	file *snapshot.File
 }
 
+// Code gives the quote with a little of what surrounds it.
+func (q Quote) Code() []finding.CodeLine { return Excerpt(q.file, q.Line, q.EndLine) }
+
 // NotFound means that a quote is not in the code, as opposed to the code being out of reach.
 type NotFound string
 
@@ -137,7 +140,7 @@ func Findings(c *change.Change, claims []finding.Finding) (grounded []finding.Fi
 			err = failure
 			continue
 		}
-		f.Place, f.Code = quote.Place, Excerpt(quote.file, quote.Line, quote.EndLine)
+		f.Place, f.Code = quote.Place, quote.Code()
 		if f.Ambiguous || f.Removed || !quote.isWholeLines(f.Evidence) {
 			f.Replacement = "" // there is no telling what it would replace
 		}

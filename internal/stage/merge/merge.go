@@ -98,6 +98,9 @@ func Absorb(lead, other finding.Finding) finding.Finding {
 	}
 	lead.Kind, lead.Impact = cmp.Or(lead.Kind, other.Kind), cmp.Or(lead.Impact, other.Impact)
 	lead.Recommendation = cmp.Or(lead.Recommendation, other.Recommendation)
+	if other.Standing == finding.Open && lead.Standing != finding.Open {
+		lead.ID, lead.Standing = other.ID, other.Standing
+	}
 	lead.Conflict = cmp.Or(lead.Conflict, other.Conflict)
 	lead.PreExisting = lead.PreExisting && other.PreExisting
 	sources := slices.Concat(lead.RaisedBy, other.RaisedBy)

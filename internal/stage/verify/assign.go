@@ -70,6 +70,10 @@ func (b Batch) Task(brief agent.Brief, all, dismissed []finding.Finding) agent.T
 		if f.Impact != "" {
 			fmt.Fprintf(&body, "Impact: %s\n", f.Impact)
 		}
+		if f.Standing == finding.Open {
+			body.WriteString("Confirmed in an earlier version of this change, so the quote may be gone. " +
+				"Confirm it if the defect remains in any form. Refute it only by quoting the present code that fixes it.\n")
+		}
 		if f.PreExisting {
 			body.WriteString("Claimed to be pre-existing. Say whether it is.\n")
 		}

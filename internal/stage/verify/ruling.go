@@ -97,6 +97,10 @@ func (v verdict) rule(f finding.Finding, c *change.Change) (Ruling, error) {
 	outcome := finding.Outcome(strings.ToLower(v.Verdict.Line()))
 	switch outcome {
 	case finding.Unproven:
+		if f.Standing == finding.Open { // it stays open until a verifier quotes the fix
+			f.Status, outcome = finding.Confirmed, ""
+			f.Verification.Reason = strings.TrimSpace("Confirmed earlier, and not shown to be fixed. " + f.Verification.Reason)
+		}
 		return Ruling{Finding: f, Rejected: outcome, DuplicateOf: v.DuplicateOf.Line()}, nil
 	case finding.Refuted, confirmed:
 	default:
@@ -105,6 +109,12 @@ func (v verdict) rule(f finding.Finding, c *change.Change) (Ruling, error) {
 	quote, err := ground.Locate(c, cmp.Or(strings.TrimSpace(string(v.File)), f.File), v.Evidence.Code(), f.Line)
 	if err != nil {
 		return Ruling{}, fmt.Errorf("needs evidence copied exactly from its file, and %w", err)
+	}
+	if f.Standing == finding.Open && outcome == finding.Refuted && quote.Removed {
+		return Ruling{}, errors.New("must quote the fix from the code as it is now")
+	}
+	if _, gone := ground.Locate(c, f.File, f.Evidence, f.Line); gone != nil && outcome == confirmed && f.Standing == finding.Open {
+		f.Place, f.Code, f.Evidence, f.Replacement = quote.Place, quote.Code(), v.Evidence.Code(), ""
 	}
 	f.Verification.Evidence, f.Verification.File, f.Verification.Line = v.Evidence.Code(), text.Name(quote.File), quote.Line
 	if outcome == finding.Refuted {

@@ -59,6 +59,7 @@ func (a *Agent) Do(ctx context.Context, task agent.Task) (agent.Replies, error) 
 	request.Started = open
 
 	var replies agent.Replies
+	var resent, repaired bool
 	for mayRead, mayShrink := true, true; ; cached = true {
 		reply, err := a.send(ctx, request, task.Kind, cached)
 		switch {
@@ -83,9 +84,12 @@ func (a *Agent) Do(ctx context.Context, task agent.Task) (agent.Replies, error) 
 			return replies, nil
 		case ctx.Err() != nil:
 			return replies, context.Cause(ctx)
-		case len(replies) > 1:
+		case reply.Stop == llm.Broken && !resent: // no fault of the model's, so just send again
+			resent = true
+		case reply.Stop == llm.Broken || repaired:
 			return replies, agent.Unusable(problem)
-		case reply.Stop != llm.Broken: // a broken stream is no fault of the model's, so just send again
+		default:
+			repaired = true
 			said := llm.Reply{Text: cmp.Or(strings.TrimSpace(reply.Text), "(nothing)")}
 			request.Turns = append(request.Turns, llm.Turn{Reply: said, Note: agent.Repair(problem)})
 		}

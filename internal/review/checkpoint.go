@@ -1,0 +1,83 @@
+package review
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"inquest/internal/finding"
+	"inquest/internal/stage/briefing"
+	"inquest/internal/stage/carry"
+	"inquest/internal/text"
+	"inquest/internal/vault"
+)
+
+// checkpoint is one complete review in a series. It keeps what the review started from too, so that running it again
+// asks the very same questions, which the journal then answers.
+type checkpoint struct {
+	From, To  *carry.State
+	Decisions []string // the IDs of the dismissals that it knew of
+}
+
+// series names the reviews whose results may be carried from one to the next: one change, by the same panel and models.
+func (p *Plan) series() string {
+	r := p.review
+	facts := []string{r.repo.Root, r.Change.Target.Change, r.Change.Target.Base.Name, string(r.Request.Mode), p.Model, r.Settings.Verifier}
+	return text.Digest(slices.Concat(facts, r.Change.Paths, r.Request.Personas, r.Request.Debate)...)[:24]
+}
+
+// setup is a digest of what answers depend on besides the changed files. Decisions and notes are not among it.
+func (p *Plan) setup() string {
+	r := p.review
+	facts := []string{r.Change.Surroundings, briefing.Instructions(), fmt.Sprint(r.Personas.Sorted(), p.memory.Conventions)}
+	for _, name := range slices.Sorted(maps.Keys(r.Change.Guides)) {
+		if path.Dir(name) != vault.SharedFolder {
+			facts = append(facts, name, r.Change.Guides[name])
+		}
+	}
+	return text.Digest(facts...)
+}
+
+// carries reports whether results pass from one review to the next. That takes verifiers, to say what was fixed.
+func (p *Plan) carries() bool {
+	return p.verifies() && p.cast.lead != nil && p.review.world.Stand == nil
+}
+
+// narrow works out which files the reviewers need to see.
+func (p *Plan) narrow() (err error) {
+	r := p.review
+	p.known = p.memory.decisions
+	if p.carries() && !r.Request.Fresh {
+		var c checkpoint
+		data, again := r.journal.Checkpoint(p.series(), r.Change.Target.Head.Tree)
+		switch {
+		case gob.NewDecoder(bytes.NewReader(data)).Decode(&c) != nil: // there is none, or none that this release can read
+		case again:
+			// A later dismissal is applied after verifying, since before it, it would change the verifiers' questions.
+			p.last = c.From
+			p.known = slices.DeleteFunc(slices.Clone(p.known), func(d vault.Decision) bool { return !slices.Contains(c.Decisions, d.ID) })
+		default:
+			p.last = c.To
+		}
+	}
+	p.step, err = carry.From(p.last, r.Change, p.setup())
+	return err
+}
+
+// saveCheckpoint lets the next review start from this one, if it is complete. One with a gap is simply run again.
+func (p *Plan) saveCheckpoint(result *finding.Result) {
+	if !p.carries() || !result.Complete {
+		return
+	}
+	c := checkpoint{From: p.last, To: p.step.Reached(result)}
+	for _, d := range p.known {
+		c.Decisions = append(c.Decisions, d.ID)
+	}
+	var data bytes.Buffer
+	if gob.NewEncoder(&data).Encode(c) == nil { // it holds nothing that cannot be encoded
+		p.review.journal.SaveCheckpoint(p.series(), p.review.Change.Target.Head.Tree, data.Bytes())
+	}
+}
