@@ -11,77 +11,186 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"inquest/internal/testkit/gittest"
 	"inquest/internal/testkit/modeltest"
 )
 
-// module is about 200 lines of Go, with the words that make secret rules run.
-func module(n, revision int) string {
+// These benchmarks run the built program from start to exit. docs/performance.md has their figures.
+
+func moduleName(n int) string { return fmt.Sprintf("part%d/m%d.go", n/20, n) }
+
+// module is ten lines of Go for each function. It calls the module before it, and has the words that make secret rules run.
+// A revision changes every fourth function.
+func module(n, functions, revision int) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "package part%d\n\n", n/20)
-	for i := range 20 {
+	for i := range functions {
 		fmt.Fprintf(&b, "// Lookup%[1]d_%[2]d finds the session for an access token.\n"+
 			"func (s *Store) Lookup%[1]d_%[2]d(ctx context.Context, token string) (*Session, error) {\n"+
-			"\tkey := cacheKey(token, %[3]d)\n\tsession, err := s.api.FetchSessionWithRetries(ctx, key)\n"+
-			"\tif err != nil {\n\t\treturn nil, fmt.Errorf(\"step %[1]d.%[2]d: %%w\", err)\n\t}\n\treturn session, nil\n}\n\n", n, i, revision*(i%4/3))
+			"\tkey := cacheKey(token, %[3]d)\n\tsession, err := s.Lookup%[4]d_%[2]d(ctx, key)\n"+
+			"\tif err != nil {\n\t\treturn nil, fmt.Errorf(\"step %[1]d.%[2]d: %%w\", err)\n\t}\n\treturn session, nil\n}\n\n",
+			n, i, revision*(i%4/3), max(0, n-1))
 	}
 	return b.String()
 }
 
-// BenchmarkProgram times the built program from start to exit, on a 10-file change in a 500-file repository,
-// with a model that answers at once. MB is the peak memory of the largest process.
-func BenchmarkProgram(b *testing.B) {
-	program := filepath.Join(b.TempDir(), "inquest")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, ".").CombinedOutput(); err != nil {
+// bench is a repository with a change, the built program and a scripted model that finds one defect.
+type bench struct {
+	*gittest.Repo
+	program string
+	server  *modeltest.Server
+	script  modeltest.Script
+	peak    int64
+}
+
+// newBench makes a repository of some 200-line files, and a branch that edits some and adds some 80-line ones.
+func newBench(b *testing.B, files, edited, added int) *bench {
+	x := &bench{Repo: gittest.New(b, "main"), program: filepath.Join(b.TempDir(), "inquest")}
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", x.program, ".").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}
-	repo, base, change := gittest.New(b, "main"), gittest.Files{}, gittest.Files{}
-	for n := range 500 {
-		name := fmt.Sprintf("part%d/m%d.go", n/20, n)
-		if base[name] = module(n, 0); n%50 == 0 {
-			change[name] = module(n, 1)
-		}
+	base, change := gittest.Files{}, gittest.Files{}
+	for n := range files {
+		base[moduleName(n)] = module(n, 20, 0)
 	}
-	repo.Commit(base)
-	repo.Branch("topic", change)
-	server := modeltest.Start(modeltest.Confirming(modeltest.Findings(modeltest.Finding("high", "Wrong key", "part0/m0.go", "key := cacheKey(token, 1)"))))
-	defer server.Close()
-	repo.Env["ANTHROPIC_BASE_URL"], repo.Env["ANTHROPIC_API_KEY"] = server.URL, "dummy"
+	for i := range edited {
+		change[moduleName(i*files/edited)] = module(i*files/edited, 20, 1)
+	}
+	for n := files; n < files+added; n++ {
+		change[moduleName(n)] = module(n, 8, 1)
+	}
+	x.Commit(base)
+	x.Branch("topic", change)
+	x.Git("gc", "-q")
+	found := modeltest.Confirming(modeltest.Findings(modeltest.Finding("high", "Wrong key", moduleName(0), "key := cacheKey(token, 1)")))
+	x.script = func(r modeltest.Request) modeltest.Reply {
+		if r.Kind == "review" && !strings.Contains(r.Text, "=== "+moduleName(0)) {
+			return modeltest.Reply{Text: modeltest.Clean}
+		}
+		return found(r)
+	}
+	x.server = modeltest.Start(x.script)
+	b.Cleanup(x.server.Close)
+	x.Env["ANTHROPIC_BASE_URL"], x.Env["ANTHROPIC_API_KEY"], x.Env["INQUEST_MAX_COST"] = x.server.URL, "dummy", "10000"
+	return x
+}
 
-	for _, c := range []struct {
-		name, args string
-		code       int
-	}{
-		{"version", "--version", 0},
-		{"quick", "review --fresh --quick", 1},
-		{"panel", "review --fresh", 1},
-		{"ultra", "review --fresh --ultra --yes --no-save", 1},
-		{"again", "review", 1},
-		{"show", "show", 0},
-		{"host", "review --model host", 4},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			var peak int64
-			for b.Loop() {
-				cmd := repo.Command(program, strings.Fields(c.args)...)
-				if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != c.code {
-					b.Fatalf("%s\n%s", cmd.ProcessState, out)
-				}
-				if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-					peak = max(peak, usage.Maxrss)
-				}
-				b.StopTimer()
-				server.Take()
-				if err := os.RemoveAll(repo.Path(".context")); err != nil {
-					b.Fatal(err)
-				}
-				b.StartTimer()
+// run runs the program, and gives the number of requests that it made.
+func (x *bench) run(b *testing.B, args string, code int) int {
+	cmd := x.Command(x.program, strings.Fields(args)...)
+	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != code {
+		b.Fatalf("%s\n%s", cmd.ProcessState, out)
+	}
+	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
+		x.peak = max(x.peak, usage.Maxrss)
+	}
+	return len(x.server.Take())
+}
+
+// time reports how long a command takes with a model that answers at once, and the peak memory of its largest process.
+func (x *bench) time(b *testing.B, name, args string, code int) {
+	b.Run(name, func(b *testing.B) {
+		x.peak = 0
+		for b.Loop() {
+			x.run(b, args, code)
+			b.StopTimer()
+			if err := os.RemoveAll(x.Path(".context")); err != nil {
+				b.Fatal(err)
 			}
-			if runtime.GOOS != "darwin" { // which counts bytes, not KiB
-				peak <<= 10
-			}
-			b.ReportMetric(float64(peak)/1e6, "MB")
+			b.StartTimer()
+		}
+		if runtime.GOOS != "darwin" { // which counts bytes, not KiB
+			x.peak <<= 10
+		}
+		b.ReportMetric(float64(x.peak)/1e6, "MB")
+	})
+}
+
+// BenchmarkProgram is a 10-file change in a 500-file repository.
+func BenchmarkProgram(b *testing.B) {
+	x := newBench(b, 500, 10, 0)
+	x.time(b, "version", "--version", 0)
+	x.time(b, "quick", "review --fresh --quick", 1)
+	x.time(b, "panel", "review --fresh", 1)
+	x.time(b, "ultra", "review --fresh --ultra --yes --no-save", 1)
+	x.time(b, "again", "review", 1)
+	x.time(b, "show", "show", 0)
+	x.time(b, "host", "review --model host", 4)
+}
+
+// BenchmarkScale is large repositories and large changes.
+func BenchmarkScale(b *testing.B) {
+	for _, size := range [][3]int{{11_000, 10, 0}, {1, 1, 600}, {1, 1, 6000}} {
+		b.Run(fmt.Sprintf("files=%d", size[0]+size[2]), func(b *testing.B) {
+			newBench(b, size[0], size[1], size[2]).time(b, fmt.Sprintf("changed=%d", size[1]+size[2]), "review --fresh", 1)
 		})
 	}
+}
+
+// BenchmarkCost is the billed input and the waiting for a 40-file change, when each reply takes a second.
+// With reads=5, each task first reads five files, over two turns.
+func BenchmarkCost(b *testing.B) {
+	x := newBench(b, 500, 40, 0)
+	meter := &modeltest.Meter{FirstToken: 200 * time.Millisecond, Whole: time.Second}
+	for _, reads := range [][]int{nil, {3, 2}} {
+		x.server.SetScript(meter.Wrap(func(r modeltest.Request) modeltest.Reply {
+			if r.Turn >= len(reads) {
+				return x.script(r)
+			}
+			var reply modeltest.Reply
+			for i := range reads[r.Turn] {
+				reply.Calls = append(reply.Calls, modeltest.Call{Name: "read_file", Arguments: fmt.Sprintf(`{"path": %q}`, moduleName(10*r.Turn+i))})
+			}
+			return reply
+		}))
+		revision := 1
+		for _, c := range [][2]string{
+			{"quick", "review --fresh --quick"},
+			{"ultra", "review --fresh --ultra --yes --no-save"},
+			{"panel", "review --fresh"},
+			{"again", "review"},
+			{"edit", "review"},
+		} {
+			b.Run(fmt.Sprintf("reads=%d/%s", 5*len(reads)/2, c[0]), func(b *testing.B) {
+				meter.Take()
+				requests, billed := 0, 0.0
+				for b.Loop() {
+					if c[0] == "edit" {
+						revision++
+						x.Write(gittest.Files{moduleName(250): module(250, 20, 10*len(reads)+revision)})
+					}
+					requests, billed = x.run(b, c[1], 1), meter.Take()
+				}
+				b.ReportMetric(float64(requests), "requests")
+				b.ReportMetric(billed, "billed-tokens")
+			})
+		}
+	}
+}
+
+// BenchmarkMemory is the program with a vault of 10,000 notes over 50 repositories, beside one with an empty vault.
+func BenchmarkMemory(b *testing.B) {
+	x := newBench(b, 500, 10, 0)
+	x.time(b, "empty/plan", "review --dry-run", 0)
+	x.time(b, "empty/panel", "review --fresh", 1)
+	notes, _ := filepath.Glob(filepath.Join(x.Home, ".inquest/knowledge/reviews/*.md"))
+	note, err := os.ReadFile(notes[0])
+	if err != nil {
+		b.Fatal(err)
+	}
+	head, rest, _ := strings.Cut(string(note), "### ")
+	entry, tail, _ := strings.Cut(rest, "## Reviews")
+	vault, files := x.At(filepath.Join(x.Home, ".inquest")), gittest.Files{}
+	for i := range 10_000 {
+		repo := "repo" + strings.Repeat("x", i%50) // the first is the one under review
+		day := time.Date(2026, 1, 1+i/50, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+		own := strings.NewReplacer("branch topic", fmt.Sprint("branch ", i), time.Now().UTC().Format(time.DateOnly), day).Replace(head)
+		files[fmt.Sprintf("knowledge/reviews/%s_%s_%07x.md", repo, day, i)] = own + strings.Repeat("### "+entry, 5) + "## Reviews" + tail
+	}
+	vault.Commit(files)
+	x.time(b, "full/plan", "review --dry-run", 0)
+	x.time(b, "full/panel", "review --fresh", 1)
+	x.time(b, "full/history", "history", 0)
 }

@@ -334,3 +334,14 @@ func without(lines []string, numbers map[int]bool) string {
 	}
 	return b.String()
 }
+
+func TestAnOldCommitIsHeldToTheRulesOfItsDay(t *testing.T) {
+	r := gittest.New(t, "main")
+	r.Commit(files{"AGENTS.md": "then", ".inquest/config.yaml": "then"})
+	r.Commit(files{"a.go": "a\n"})
+	r.Commit(files{"AGENTS.md": "now", "REVIEW.md": "now", ".inquest/config.yaml": "now"})
+	got := changetest.Load(t, r, target.Spec{Revision: "HEAD~1"}).Guides
+	if diff := cmp.Diff(map[string]string{"AGENTS.md": "then", "REVIEW.md": "now", ".inquest/config.yaml": "now"}, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -55,8 +55,10 @@ func (l *loader) readGuides(ctx context.Context) error {
 		if !l.isGuide(name) {
 			continue
 		}
+		// Commits that the base branch already holds do not configure their own review either. And a rule file describes
+		// the code of its day, so they are held to it as it stood on the base branch then.
 		side := trusted
-		if l.target.Merged && before.Entry(name) != l.After.Entry(name) {
+		if l.target.Merged && (before.Entry(name) != l.After.Entry(name) || IsRuleFile(name) && before.Entry(name).Path != "") {
 			side = before
 		}
 		if err := l.takeGuide(side, name); err != nil {

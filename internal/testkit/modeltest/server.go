@@ -28,7 +28,6 @@ type Request struct {
 	Kind   string // review or verify
 	Task   string // from the line "# Task:" on
 	Turn   int    // how often the model has spoken
-	Early  bool   // no reply had begun when it arrived
 }
 
 // Call is the use of a tool.
@@ -44,6 +43,7 @@ type Reply struct {
 	Body       string // the whole of an error, as JSON
 	RetryAfter string
 	Delay      time.Duration // before the first event
+	Pause      time.Duration // after it
 	Hang       bool          // never answer
 }
 
@@ -64,7 +64,6 @@ type Server struct {
 	script    Script
 	installed []Installed
 	requests  []Request
-	begun     bool
 }
 
 // Start starts a model. Close it when done.
@@ -86,7 +85,7 @@ func (s *Server) Take() []Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	requests := slices.Clone(s.requests)
-	s.requests, s.begun = nil, false
+	s.requests = nil
 	return requests
 }
 
@@ -99,7 +98,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	api := dialectOf(r.URL.Path)
 	request := parse(api, r, body)
 	s.mu.Lock()
-	request.Early = !s.begun
 	s.requests = append(s.requests, request)
 	script := s.script
 	s.mu.Unlock()
@@ -115,16 +113,29 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		api.fail(w, reply)
 		return
 	}
-	s.mu.Lock()
-	s.begun = true
-	s.mu.Unlock()
 	w.Header().Set("Content-Type", api.contentType)
 	reply.Model = cmp.Or(reply.Model, request.Model)
 	if reply.Stop == "error" {
 		defer fmt.Fprintf(w, api.errorEvent, reply.Body)
 		reply.Stop = "cut"
 	}
-	api.stream(w, reply, len(body)/4)
+	api.stream(&pausing{w, reply.Pause}, reply, len(body)/4)
+}
+
+// pausing sends its first write at once, and then waits.
+type pausing struct {
+	http.ResponseWriter
+	pause time.Duration
+}
+
+func (p *pausing) Write(data []byte) (int, error) {
+	n, err := p.ResponseWriter.Write(data)
+	if p.pause > 0 {
+		err = cmp.Or(err, http.NewResponseController(p.ResponseWriter).Flush())
+		time.Sleep(p.pause)
+		p.pause = 0
+	}
+	return n, err
 }
 
 // dialect is one API's form of things.
