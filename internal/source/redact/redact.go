@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zricethezav/gitleaks/v8/detect"
 	"github.com/zricethezav/gitleaks/v8/report"
 
 	"inquest/internal/text"
@@ -33,7 +32,7 @@ type Redactor struct{ known []string }
 // New starts to load the rules, which takes long enough to do beside other work.
 // The known values, such as the user's API keys, are masked whatever they look like.
 func New(known ...string) *Redactor {
-	go detector()
+	go detectAll("", "key") // nearly every text needs the rule for this word
 	return &Redactor{slices.DeleteFunc(slices.Clone(known), func(value string) bool { return len(value) < distinctive })}
 }
 
@@ -47,9 +46,8 @@ func (r *Redactor) String(s string) string {
 func (r *Redactor) File(path, content string) (string, []Secret) {
 	var spans []span
 	if suspect := suspectLines(path, content); suspect != "" {
-		fragment := detect.Fragment{Raw: suspect, FilePath: path} //nolint:staticcheck // Detect takes no other type
 		seen := map[string]bool{}
-		for _, hit := range detector().Detect(fragment) {
+		for _, hit := range detectAll(path, suspect) {
 			if key := hit.RuleID + hit.Match; !seen[key] {
 				seen[key] = true
 				spans = append(spans, locate(content, hit)...)

@@ -72,14 +72,18 @@ func TestKnownValuesAreMaskedWhateverTheyLookLike(t *testing.T) {
 	}
 }
 
-func TestSkippingLinesLosesNoSecret(t *testing.T) {
+func TestSkippingLinesAndRulesLosesNoSecret(t *testing.T) {
 	var content strings.Builder
 	for i := range uint64(300) {
 		form := []string{"secret = \"%s\"\n", "auth_token: %s\n", "client.apiKey =\n\t'%s'\n", "heroku_key='%s'\n", "discord = \"%s\"\n"}[i%5]
 		fmt.Fprintf(&content, "plain code\n"+form, gittest.Random(i, 10+int(i)%31))
 	}
 	masked := New().String(content.String())
-	hits := detector().Detect(detect.Fragment{Raw: content.String()}) //nolint:staticcheck // Detect takes no other type
+	whole, err := detect.NewDetectorDefaultConfig()
+	if err != nil {
+		t.Fatal(err)
+	}
+	hits := whole.Detect(detect.Fragment{Raw: content.String()}) //nolint:staticcheck // Detect takes no other type
 	if len(hits) < 200 {
 		t.Fatalf("the sample holds only %d secrets", len(hits))
 	}
