@@ -117,7 +117,6 @@ var cNodes = nodes{
 // load prepares a grammar on its first use.
 func load(language func() unsafe.Pointer, table nodes) func() grammar {
 	return sync.OnceValue(func() grammar {
-		allocateInC()
 		g := grammar{language: sitter.NewLanguage(language())}
 		g.kinds = make([]Kind, g.language.NodeKindCount())
 		for id := range g.kinds {
