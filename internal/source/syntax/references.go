@@ -61,7 +61,7 @@ func isImport(line string) bool {
 	case "const", "let", "var", "local":
 		return strings.Contains(rest, "= require(")
 	case "export":
-		return strings.HasPrefix(rest, "{") || strings.HasPrefix(rest, "*")
+		return strings.HasPrefix(strings.TrimPrefix(rest, "type "), "{") || strings.HasPrefix(rest, "*")
 	}
 	return false
 }

@@ -123,6 +123,7 @@ func TestReferences(t *testing.T) {
 		{"a.go", "import (\n\t\"x/y\"\n)\ny.F(T{1}, \"no\") // no\n/* no\nno */ z", "+import +x +y y y.F() T() z"},
 		{"a.py", "from m import (\n  n)\nf'{a.b} no' # no\n'''\nno'''", "+from +m +import +n f a a.b"},
 		{"a.ts", "`no ${a()}\nno`; b?.c; g(...d)", "a() b b.c g() d"},
+		{"a.ts", "export type { T } from './t'", "+export +type +T +from +t"},
 		{"a.rs", "m::f(&'a x, 'n'); v!(1)", "m m.f() a x v()"},
 		{"a.rb", "\"no #{a}\" # no", "a"},
 		{"a.php", "$this->f(); # no", "this this.f()"},

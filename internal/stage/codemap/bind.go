@@ -25,6 +25,7 @@ type home struct {
 	path, folder string
 	family       syntax.Family
 	test         bool
+	testsAfter   int    // the line where a Rust file's own tests begin, or 0
 	module       string // the word by which other files import it
 }
 
@@ -48,6 +49,7 @@ func newHome(name string, lines []string) *home {
 
 func (h *home) parsed(lines []string) *home {
 	h.File = syntax.Parse(h.path, lines)
+	h.testsAfter = slices.Index(lines, "mod tests {") + 1
 	return h
 }
 
@@ -74,7 +76,7 @@ type target struct {
 }
 
 // unique reports whether the name can hardly mean anything else, wherever it stands.
-func (t target) unique() bool { return t.rivals == 0 && distinct(t.Name) }
+func (t target) unique() bool { return t.rivals == 0 && distinct(t.Name) && len(t.Name) >= 8 }
 
 // user is a file as a user of names.
 type user struct {
@@ -156,6 +158,8 @@ func (u *user) bindBare(ref syntax.Reference, t target) float64 {
 		return certain
 	case u.imports[t.Name]: // by way of another file, or from a library
 		return max(weigh(likely, t.unique()), weigh(possible, t.rivals < 3 && telling))
+	case u.family == syntax.Rust:
+		return max(weigh(likely, telling && u.imports[t.home.module]), weigh(possible, t.unique()))
 	case u.family == syntax.JavaScript || u.family == syntax.Python: // where little is seen without being imported
 		return weigh(possible, t.unique() && (ref.Call || capital(t.Name)))
 	}
@@ -166,7 +170,7 @@ func (u *user) bindMember(ref syntax.Reference, t target) float64 {
 	same, knows := u.path == t.home.path, u.knowsOwner(t)
 	near := knows || u.shares(t.home) || u.imports[t.home.module]
 	overridden := !same && len(u.defines[t.Name]) > 0
-	qualifier := strings.ToLower(ref.Qualifier)
+	qualifier := strings.ToLower(strings.ReplaceAll(ref.Qualifier, "_", ""))
 	switch {
 	case ref.Qualifier == t.Owner:
 		return max(weigh(certain, knows), weigh(possible, t.unique()))
@@ -182,7 +186,8 @@ func (u *user) bindMember(ref syntax.Reference, t target) float64 {
 	case u.imports[ref.Qualifier] && !u.imports[t.home.module], u.imports[ref.Qualifier] && u.family == syntax.Go:
 		return 0 // a function of some module
 	case len(qualifier) > 2 && strings.HasSuffix(strings.ToLower(t.Owner), qualifier): // store.Get for SessionStore.Get
-		return max(weigh(likely, knows), weigh(possible, near || t.rivals == 0 || distinct(t.Owner) && len(qualifier) == len(t.Owner)))
+		whole := len(qualifier) == len(t.Owner)
+		return max(weigh(likely, knows && (whole || t.rivals < 3)), weigh(possible, near || t.rivals == 0 || whole && distinct(t.Owner)))
 	}
 	return weigh(possible, !overridden && near && (t.rivals == 0 || knows && distinct(t.Name)) && (ref.Call || t.Kind != syntax.Method))
 }

@@ -50,8 +50,16 @@ func (x *Index) Map(files []change.File, budgetTokens int) string {
 }
 
 // isBroken reports whether a removed definition has a user that can hardly mean anything else.
+// A field never has: too many things that look like one are declared nowhere.
 func (s *subject) isBroken() bool {
-	return s.fate == removed && (s.Owner == "" && !s.twin || s.rivals == 0) && slices.ContainsFunc(s.places, func(p place) bool { return p.strength >= likely })
+	return s.fate == removed && s.Kind != syntax.Field && !s.twin && slices.ContainsFunc(s.places, s.surelyUsedAt)
+}
+
+func (s *subject) surelyUsedAt(p place) bool {
+	if s.rivals == 0 {
+		return p.strength >= likely
+	}
+	return p.strength >= certain && s.Owner == "" && telling(s.Name, s.Kind == syntax.Function)
 }
 
 // spot is a name on a line. The map gives each once.
@@ -74,7 +82,7 @@ func (d drafter) covers(edits []edit) bool {
 
 func (d drafter) broken(s *subject) *row {
 	r := &row{heading: brokenHeading, label: fmt.Sprintf("%s (was in %s): ", s.FullName(), text.Name(s.home.path)), more: s.more}
-	r.list(slices.DeleteFunc(slices.Clone(s.places), func(p place) bool { return p.strength < likely }), s.home.path, "", 100)
+	r.list(slices.DeleteFunc(slices.Clone(s.places), func(p place) bool { return !s.surelyUsedAt(p) }), s.home.path, "", 100)
 	return r
 }
 

@@ -39,7 +39,7 @@ func (x *Index) plan(files []*changed, found *census, defined definitions) []*vi
 			s.rivals = found.rivals(s.target)
 			if s.fate == removed {
 				s.successors = slices.DeleteFunc(slices.Clone(defined[s.Name]), func(t target) bool { return t.Owner != s.Owner })
-				s.twin = slices.ContainsFunc(near(found.declaring(s.Name), s.home.path), func(h *holder) bool { return h.shares(s.home) })
+				s.twin = slices.ContainsFunc(near(found.declaring(s.Name), s.home.path), func(h *holder) bool { return h.sameModule(s.home) })
 			}
 			leads = append(leads, x.users(s, found)...)
 		}

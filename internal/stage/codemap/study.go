@@ -24,7 +24,7 @@ type subject struct {
 	fate       fate
 	edits      []edit   // none if its whole file moved
 	successors []target // of a removed one: its namesakes in the changed files
-	twin       bool     // of a removed one: its package seems to have another, as for another platform
+	twin       bool     // of a removed one: a module of that name still seems to define it, as for another platform
 	places     []place
 	more       bool // some likely users were not read
 }

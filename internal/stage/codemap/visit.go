@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"inquest/internal/source/change"
 	"inquest/internal/source/diff"
@@ -71,7 +70,7 @@ func (u *user) uses(s *subject, shown ranges) []place {
 		if s.fate != removed && u.shares(s.home) && (within.FullName() == s.FullName() || within.Owner == s.Name) {
 			continue // itself, or one of its own members
 		}
-		test := u.test || u.family == syntax.Rust && strings.HasPrefix(within.Name, "test_")
+		test := u.test || 0 < u.testsAfter && u.testsAfter < ref.Line
 		if within.Kind == syntax.Field {
 			within.Name = within.Owner
 		}
