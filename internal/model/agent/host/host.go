@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -68,7 +67,7 @@ func (a *Agent) Do(ctx context.Context, task agent.Task) (agent.Replies, error) 
 		}
 		reply := text.Decode(data)
 		if answered = strings.TrimSpace(reply) != ""; answered {
-			replies = append(replies, a.withRealPaths(reply))
+			replies = append(replies, a.exchange.replica().RealPaths(a.change, reply))
 		}
 	}
 	var problem error
@@ -92,14 +91,6 @@ func (a *Agent) Do(ctx context.Context, task agent.Task) (agent.Replies, error) 
 	return nil, agent.ErrPending
 }
 
-// withRealPaths turns paths into the copy back into paths in the repository.
-func (a *Agent) withRealPaths(reply string) string {
-	for _, folder := range []string{afterFolder, beforeFolder} {
-		reply = strings.ReplaceAll(reply, filepath.ToSlash(a.exchange.absolute(folder))+"/", "")
-	}
-	return reply
-}
-
 func (a *Agent) ask(ctx context.Context, task agent.Task, prompt, answer string, problem error) error {
 	e := a.exchange
 	if a.copyOnce.Do(func() { a.copyErr = e.copyTrees(ctx, a.change) }); a.copyErr != nil {
@@ -107,11 +98,7 @@ func (a *Agent) ask(ctx context.Context, task agent.Task, prompt, answer string,
 	}
 	pending := Pending{Task: task.Name, Prompt: e.absolute(prompt), Answer: e.absolute(answer)}
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n# Your workspace\n\n", task.Brief.System)
-	fmt.Fprintf(&b, "Use your own tools to read and search this masked copy, and nothing outside it. Run none of its code.\n\n")
-	fmt.Fprintf(&b, "- The repository after the change: %s\n", e.absolute(afterFolder))
-	fmt.Fprintf(&b, "- The changed files before it: %s\n\n", e.absolute(beforeFolder))
-	fmt.Fprintf(&b, "Give paths from the repository's root, and leave off the %s that disarms agents' own files.\n", inertSuffix)
+	fmt.Fprintf(&b, "%s\n%s", task.Brief.System, e.replica().Guide())
 	fmt.Fprintf(&b, "Write your answer, and no other file, to: %s\n\n%s\n%s", pending.Answer, task.Brief.Text, task.Prompt())
 	if problem != nil {
 		pending.Problem = a.mask(problem.Error())
