@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [agents]
+
 linters:
   default: standard
   enable:
@@ -25,11 +28,11 @@ linters:
   settings:
     depguard:
       rules:
-        only-git-runs-programs:
-          files: ["!$test", "!**/internal/source/git/*", "!**/internal/testkit/**"]
+        few-packages-run-programs:
+          files: ["!$test", "!**/internal/source/git/*", "!**/internal/model/agent/external/*", "!**/internal/testkit/**"]
           deny:
             - pkg: os/exec
-              desc: only the git package starts processes
+              desc: only the git and external packages start processes
         sdks-stay-in-their-leaves:
           files: ["!**/internal/model/llm/*/*"]
           deny:

@@ -1,0 +1,136 @@
+//go:build !windows
+
+package external
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestDetectSaysWhatIsMissing(t *testing.T) {
+	for _, maker := range []Maker{Claude(), Codex(), Gemini()} {
+		t.Run(maker.program, func(t *testing.T) {
+			m := newMachine(t)
+			refused := func(says string) {
+				t.Helper()
+				_, err := maker.Detect(t.Context(), m.getenv)
+				wantError(t, err, says)
+			}
+			refused("is not installed; run `npm install -g " + maker.npm)
+			m.install(maker, "")
+			refused("is not logged in; run")
+			m.logIn()
+			if program := m.detect(maker); program.Version != "1.2.3" || program.KeyOnly {
+				t.Errorf("got %+v", program)
+			}
+
+			old := maker
+			old.guards = append([]string{maker.guards[0] + "-not"}, maker.guards[1:]...)
+			m.install(old, "")
+			refused("1.2.3 lacks " + maker.guards[0] + ",")
+			m.write(filepath.Join(m.bin, maker.program), "#!/bin/sh\necho node is too old >&2; exit 1")
+			refused("does not start (exit code 1: node is too old)")
+		})
+	}
+}
+
+func TestCodexNeedsASandboxThatConfines(t *testing.T) {
+	for sandbox, says := range map[string]string{
+		"echo bwrap: no namespaces >&2; exit 1": "does not work here (exit code 1: bwrap: no namespaces)",
+		"exit 0":                                "lets it read files outside the copy",
+	} {
+		m := newMachine(t)
+		m.write(filepath.Join(m.bin, "codex"), "#!/bin/sh\nif [ $1 = sandbox ]; then "+sandbox+"; fi; echo "+strings.Join(Codex().guards, " "))
+		_, err := Codex().Detect(t.Context(), m.getenv)
+		wantError(t, err, says)
+	}
+}
+
+func TestRelativePathIsIgnored(t *testing.T) {
+	m := newMachine(t)
+	t.Chdir(m.home)
+	m.write("bin/claude", "#!/bin/sh\necho >$HOME/ran")
+	m.write("claude", "#!/bin/sh\necho >$HOME/ran")
+	m.env["PATH"] = "bin:.::" + m.bin
+	_, err := Claude().Detect(t.Context(), m.getenv)
+	wantError(t, err, "not installed")
+	_, err = Command(m.getenv, "./claude")
+	wantError(t, err, "give its absolute path")
+	replies, _ := m.command(`printf %s "$PATH"`, Job{}).Do(t.Context(), task(""))
+	if m.read("ran") != "" || replies[0] != m.bin {
+		t.Errorf("ran: %q, PATH: %q", m.read("ran"), replies)
+	}
+}
+
+func TestOnlyTheChosenCredentialIsPassed(t *testing.T) {
+	for _, test := range []struct {
+		maker           Maker
+		loggedIn        bool
+		set             string
+		billing, passed string
+	}{
+		{Claude(), true, "", "on your Claude subscription", ""},
+		{Claude(), true, "ANTHROPIC_BASE_URL=http://localhost:1", "on your Claude subscription", ""},
+		{Claude(), false, "", "billed to ANTHROPIC_API_KEY", "ANTHROPIC_API_KEY"},
+		{Claude(), true, "ANTHROPIC_BASE_URL=https://gateway.invalid", "billed to ANTHROPIC_API_KEY", "ANTHROPIC_API_KEY"},
+		{Claude(), true, "CLAUDE_CODE_USE_BEDROCK=1", "billed to Amazon Bedrock", "AWS_SECRET_ACCESS_KEY"},
+		{Codex(), true, "OPENAI_BASE_URL=http://localhost:1", "on your ChatGPT plan", ""},
+		{Codex(), false, "", "billed to OPENAI_API_KEY", "OPENAI_API_KEY"},
+		{Gemini(), true, "GOOGLE_GEMINI_BASE_URL=http://localhost:1", "on your Google login", ""},
+		{Gemini(), false, "", "billed to GEMINI_API_KEY", "GEMINI_API_KEY"},
+	} {
+		m := newMachine(t)
+		secrets := []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "AWS_SECRET_ACCESS_KEY", "GITHUB_TOKEN", "NODE_OPTIONS"}
+		for _, name := range append(secrets, "HTTPS_PROXY", "SSL_CERT_FILE") {
+			m.env[name] = "dummy"
+		}
+		name, value, _ := strings.Cut(test.set, "=")
+		m.env[name] = value
+		m.install(test.maker, `export -p >"$HOME/env"`)
+		if test.loggedIn {
+			m.logIn()
+		}
+		program := m.detect(test.maker)
+		if !strings.HasPrefix(program.Billing, test.billing) {
+			t.Errorf("got %q, want %q", program.Billing, test.billing)
+		}
+		_, _ = m.start(program, Job{}).Do(t.Context(), task(""))
+		got := m.read("env")
+		for _, secret := range secrets {
+			if strings.Contains(got, secret) != (secret == test.passed) {
+				t.Errorf("%s: wrong about %s in:\n%s", test.billing, secret, got)
+			}
+		}
+		for _, kept := range []string{"HTTPS_PROXY", "SSL_CERT_FILE", name} {
+			if !strings.Contains(got, kept) {
+				t.Errorf("%s: %s was dropped", test.billing, kept)
+			}
+		}
+	}
+}
+
+func TestSettingsThatAReviewCannotHonour(t *testing.T) {
+	for _, test := range []struct {
+		maker               Maker
+		file, content, says string
+	}{
+		{Claude(), ".claude/settings.json", `{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}`, "sets CLAUDE_CODE_USE_BEDROCK"},
+		{Claude(), ".claude/settings.json", `{"env": {"ANTHROPIC_BASE_URL": "https://gateway.invalid"}}`, "sets ANTHROPIC_BASE_URL"},
+		{Claude(), ".claude/settings.json", `{"env": {"CLAUDE_CODE_USE_BEDROCK": "0", "DEBUG": "1"}}`, ""},
+		{Codex(), ".codex/config.toml", "model = 'm'\nmodel_provider = 'azure'\n", "names a provider"},
+		{Codex(), ".codex/config.toml", "model_provider = 'openai'\n", ""},
+		{Codex(), ".codex/config.toml", "[profiles.work]\nmodel_provider = 'azure'\n", ""},
+		{Gemini(), ".gemini/settings.json", `{"security": {"auth": {"selectedType": "oauth-personal"}}, "context": {"includeDirectories": ["~"]}}`, "more than the copy"},
+	} {
+		m := newMachine(t)
+		m.install(test.maker, "")
+		m.logIn()
+		m.write(filepath.Join(m.home, test.file), test.content)
+		if _, err := test.maker.Detect(t.Context(), m.getenv); test.says != "" {
+			wantError(t, err, test.says)
+		} else if err != nil {
+			t.Errorf("%s: %v", test.content, err)
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package external
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"inquest/internal/disk"
+	"inquest/internal/model/agent/replica"
+)
+
+// The folders of a workspace, beside those of the copy.
+const (
+	ownFolder  = "inquest" // an agent starts here, where no file of the repository's can configure it
+	tempFolder = "tmp"
+)
+
+// workspace is a private temporary folder for a program to run in.
+type workspace struct {
+	root *os.Root
+	copy replica.Replica
+}
+
+func newWorkspace() (*workspace, error) {
+	// Sandboxes compare real paths.
+	temp, err := filepath.Abs(os.TempDir())
+	if err == nil {
+		temp, err = filepath.EvalSymlinks(temp)
+	}
+	if err == nil {
+		temp, err = os.MkdirTemp(temp, "inquest-agent-")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; check TMPDIR", err)
+	}
+	root, err := os.OpenRoot(temp)
+	if err == nil {
+		err = errors.Join(root.Mkdir(ownFolder, 0o700), root.Mkdir(tempFolder, 0o700))
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(temp))
+	}
+	return &workspace{root, replica.Replica{Root: root}}, nil
+}
+
+func (w *workspace) path(name string) string { return filepath.Join(w.root.Name(), name) }
+
+func (w *workspace) write(name, content string) error {
+	return disk.Write(w.root, name, []byte(content), 0o600)
+}
+
+// enter makes a process start in the workspace and keep its temporary files there.
+func (w *workspace) enter(p process) process {
+	temp := w.path(tempFolder)
+	p.dir = w.path(ownFolder)
+	return p.withEnv("TMPDIR="+temp, "TEMP="+temp, "TMP="+temp)
+}
+
+func (w *workspace) Close() error { return errors.Join(w.root.Close(), os.RemoveAll(w.root.Name())) }
