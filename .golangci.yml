@@ -38,6 +38,8 @@ linters:
           deny:
             - pkg: github.com/anthropics
               desc: use the llm package
+            - pkg: google.golang.org/genai
+              desc: use the llm package
             - pkg: github.com/openai
               desc: use the llm package
     errcheck:

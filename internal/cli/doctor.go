@@ -82,11 +82,11 @@ func (a *app) doctor(ctx context.Context) error {
 
 func describeSettings(home config.Home, getenv func(string) string) string {
 	fields, _, _ := home.Settings() // the caller has the error
-	detail := fmt.Sprintf("%s in %s", text.Count(len(fields), "key"), home.File())
+	sources := []string{fmt.Sprintf("%s in %s", text.Count(len(fields), "key"), home.File())}
 	for _, field := range config.Variables(getenv) {
-		detail += ", and " + field.Origin
+		sources = append(sources, field.Origin)
 	}
-	return detail
+	return text.Join(sources)
 }
 
 func (c *checkup) repository(ctx context.Context) {

@@ -74,11 +74,12 @@ func (a *app) listPersonas(ctx context.Context) error {
 	for _, p := range set.Sorted() {
 		mark, origin := "  ", text.Name(p.Origin)
 		seat := slices.IndexFunc(panel, func(c persona.Choice) bool { return c.Name == p.Name })
-		if seat >= 0 {
+		switch {
+		case seat >= 0:
 			mark = s.Good("● ")
-		} else if p.Library && len(p.Keywords) == 0 {
+		case p.Library && len(p.Keywords) == 0:
 			origin += ", only with --persona"
-		} else if p.Disabled {
+		case p.Disabled:
 			origin += ", disabled"
 		}
 		fmt.Fprint(a.stdout, s.Hang(mark+s.Bold(fmt.Sprintf("%-*s  ", width, p.Name)), p.Description+" ("+origin+")", nil))

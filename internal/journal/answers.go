@@ -13,19 +13,20 @@ import (
 )
 
 // Wrap makes an agent answer from the journal where it can, and records each new answer as it arrives.
-// With fresh, stored answers are replaced instead of used.
-func (j *Journal) Wrap(inner agent.Agent, fresh bool) agent.Agent {
-	return remembering{inner, j, fresh}
+// identity tells apart models of one name. Answers stored before since are replaced instead of used.
+func (j *Journal) Wrap(inner agent.Agent, identity string, since time.Time) agent.Agent {
+	return remembering{inner, j, identity, since}
 }
 
 type remembering struct {
 	agent.Agent
-	journal *Journal
-	fresh   bool
+	journal  *Journal
+	identity string
+	since    time.Time
 }
 
 func (r remembering) Do(ctx context.Context, task agent.Task) (agent.Replies, error) {
-	name := filepath.Join("answers", text.Digest(r.Name(), task.Key())+".json")
+	name := filepath.Join("answers", text.Digest(r.Name(), r.identity, task.Key())+".json")
 	if replies, ok := r.recall(name); ok && task.Check(replies) == nil {
 		return replies, nil
 	}
@@ -38,8 +39,11 @@ func (r remembering) Do(ctx context.Context, task agent.Task) (agent.Replies, er
 }
 
 func (r remembering) recall(name string) (replies agent.Replies, ok bool) {
+	if info, err := os.Stat(filepath.Join(r.journal.dir, name)); err != nil || info.ModTime().Before(r.since) {
+		return nil, false
+	}
 	data, err := r.journal.read(name)
-	if r.fresh || err != nil || json.Unmarshal(data, &replies) != nil {
+	if err != nil || json.Unmarshal(data, &replies) != nil {
 		return nil, false
 	}
 	now := time.Now()

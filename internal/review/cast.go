@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
@@ -151,7 +152,7 @@ func (c *cast) describe(ctx context.Context, name string) (_ backend.Model, err 
 // start makes a model's agent. The journal and the masking wrap every kind of agent here, once.
 func (c *cast) start(p *player) {
 	r := c.review
-	p.bare = p.Start(backend.Job{Change: r.Change, Ledger: c.ledger, ReviewShare: r.reviewShare(), Window: p.Window, Price: p.Price})
+	p.bare = p.Start(backend.Job{Change: r.Change, Worktree: r.repo.Root, Ledger: c.ledger, ReviewShare: r.reviewShare(), Window: p.Window, Price: p.Price})
 	if closer, ok := p.bare.(io.Closer); ok {
 		r.closers = append(r.closers, closer)
 	}
@@ -159,7 +160,19 @@ func (c *cast) start(p *player) {
 	if p.Parallel > 0 && r.Settings.Concurrency == 0 {
 		p.agent = agent.Limited(p.agent, p.Parallel)
 	}
-	p.agent = r.journal.Wrap(agent.Masked(p.agent, r.redactor.String), r.Request.Fresh)
+	p.agent = r.journal.Wrap(agent.Masked(p.agent, r.redactor.String), p.Identity, c.since())
+}
+
+// since is the time from which stored answers count. With --fresh that is the start of the run,
+// which with a host agent may have been some rounds ago.
+func (c *cast) since() time.Time {
+	switch {
+	case !c.review.Request.Fresh:
+		return time.Time{}
+	case c.exchange != nil:
+		return c.exchange.Began()
+	}
+	return time.Now()
 }
 
 // playing gives the agent for a persona. It is nil if there is no model.

@@ -25,7 +25,7 @@ type checkpoint struct {
 // series names the reviews whose results may be carried from one to the next: one change, by the same panel and models.
 func (p *Plan) series() string {
 	r := p.review
-	facts := []string{r.repo.Root, r.Change.Target.Change, r.Change.Target.Base.Name, string(r.Request.Mode), p.Model, r.Settings.Verifier}
+	facts := []string{r.repo.Root, r.Change.Target.Change, r.Change.Target.Base.Name, string(r.Request.Mode), p.Model, p.cast.lead.Identity, r.Settings.Verifier}
 	return text.Digest(slices.Concat(facts, r.Change.Paths, r.Request.Personas, r.Request.Debate)...)[:24]
 }
 

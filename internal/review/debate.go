@@ -11,7 +11,7 @@ import (
 	"inquest/internal/model/backend"
 )
 
-// DefaultDebaters, as the only entry of Request.Debate, asks for GPT and Gemini where they are set up.
+// DefaultDebaters asks for GPT and Gemini where they are set up. It must be the only entry of Request.Debate.
 const DefaultDebaters = "default"
 
 // engageDebaters opens the models that get the briefing beside the panel.

@@ -29,6 +29,9 @@ type Outcome struct {
 func (p *Plan) Execute(ctx context.Context, observe func(Event)) (Outcome, error) {
 	r := &run{Plan: p, result: p.Outline(), began: time.Now(), observe: observe, answers: map[string]agent.Replies{}}
 
+	if err := r.openExchange(); err != nil {
+		return Outcome{}, err
+	}
 	raised := r.find(ctx)
 	if pending := r.pending(); pending != nil {
 		return r.suspend(pending)
@@ -46,6 +49,14 @@ func (p *Plan) Execute(ctx context.Context, observe func(Event)) (Outcome, error
 	r.reject(sorted.Rejected)
 	r.conclude(ctx)
 	return Outcome{Result: r.result, Answers: r.answers}, nil
+}
+
+// openExchange marks the start of a run that may take several rounds, before any answer is stored.
+func (r *run) openExchange() error {
+	if r.cast.exchange == nil || !r.review.Request.Fresh {
+		return nil
+	}
+	return r.review.pin(r.cast.exchange)
 }
 
 func (r *run) pending() []host.Pending {

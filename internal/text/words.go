@@ -34,7 +34,12 @@ func startsWord(runes []rune, i int) bool {
 
 // Squeeze removes all white space, so that code compares equal however it is laid out.
 func Squeeze(s string) string {
-	return strings.Join(strings.Fields(s), "")
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, s)
 }
 
 // Slug makes a short file name out of s.

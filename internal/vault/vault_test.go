@@ -79,11 +79,12 @@ func rewrite(t *testing.T, file string, change func(string) string) {
 func states(v *Vault) []string {
 	var all []string
 	for _, note := range v.Notes("", 0) {
-		line := note.Change + ":"
+		var line strings.Builder
+		line.WriteString(note.Change + ":")
 		for _, e := range note.Entries {
-			line += fmt.Sprintf(" %s=%s", e.Title, e.State)
+			line.WriteString(fmt.Sprintf(" %s=%s", e.Title, e.State))
 		}
-		all = append(all, line)
+		all = append(all, line.String())
 	}
 	return all
 }

@@ -71,7 +71,7 @@ func playedBy(program *external.Program, model Model, id string) Model {
 	model.Billing = program.Billing
 	model.Start = func(job Job) agent.Agent {
 		return program.Start(external.Job{
-			Name: model.Name, Model: id, Change: job.Change, Ledger: job.Ledger, ReviewShare: job.ReviewShare,
+			Name: model.Name, Model: id, Change: job.Change, Worktree: job.Worktree, Ledger: job.Ledger, ReviewShare: job.ReviewShare,
 			Price: job.Price, FixedPrice: job.Price != model.Price,
 		})
 	}
@@ -104,5 +104,5 @@ func openCommand(_ context.Context, e Env, name string) (Model, error) {
 	if err != nil {
 		return Model{}, err
 	}
-	return playedBy(program, Model{Name: "command:" + name, Window: 128_000, Parallel: 4}, ""), nil
+	return playedBy(program, Model{Name: "command:" + name, Identity: text.Digest(line...), Window: 128_000, Parallel: 4}, ""), nil
 }

@@ -27,6 +27,7 @@ func (e Env) value(name string) string { return strings.TrimSpace(e.Getenv(name)
 type Model struct {
 	Name     string     // its real name, with a default filled in
 	Billing  string     // such as "billed to ANTHROPIC_API_KEY"
+	Identity string     // what else than its name makes it this model
 	Window   int        // in tokens
 	Price    *llm.Price // nil if unknown
 	Parallel int        // how many tasks it should get at once; 0 for any number
@@ -38,6 +39,7 @@ type Model struct {
 // Job is the review that an agent works on.
 type Job struct {
 	Change      *change.Change
+	Worktree    string
 	Ledger      *budget.Ledger
 	ReviewShare float64 // of the budget
 	Window      int     // the model's, or the user's setting

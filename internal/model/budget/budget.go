@@ -53,8 +53,8 @@ func New(limits Limits) *Ledger {
 }
 
 // Reserve holds the expected cost of a request within the given share of the limits. If only requests in flight
-// stand in the way, it waits for them. The caller must pass what was really used to settle.
-func (l *Ledger) Reserve(expected finding.Tokens, price *llm.Price, share float64) (settle func(finding.Tokens), err error) {
+// stand in the way, it waits for them. The caller must pass what was really used, and at what price, to settle.
+func (l *Ledger) Reserve(expected finding.Tokens, price *llm.Price, share float64) (settle func(finding.Tokens, *llm.Price), err error) {
 	hold := measure(expected, price)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -69,14 +69,14 @@ func (l *Ledger) Reserve(expected finding.Tokens, price *llm.Price, share float6
 	}
 	l.held = l.held.plus(hold)
 	l.inFlight++
-	return func(used finding.Tokens) {
+	return func(used finding.Tokens, price *llm.Price) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.held = l.held.plus(amount{-hold.cost, -hold.tokens})
 		l.inFlight--
 		l.usage.Requests++
 		l.usage.Tokens = l.usage.Plus(used)
-		if l.unpriced = l.unpriced || price == nil; price != nil {
+		if l.unpriced = l.unpriced || price == nil && used != (finding.Tokens{}); price != nil {
 			l.saved += price.Of(finding.Tokens{Input: used.Prompt(), Output: used.Output}) - price.Of(used)
 		}
 		l.spent = l.spent.plus(measure(used, price))

@@ -123,7 +123,7 @@ func search(ctx context.Context, side *snapshot.Snapshot, args arguments) (strin
 	if args.Pattern == "" {
 		return "", errors.New("pattern is empty")
 	}
-	pattern, err := regexp.Compile("(?m)" + string(args.Pattern))
+	pattern, err := regexp.Compile(string(args.Pattern))
 	if err != nil {
 		return "", err
 	}

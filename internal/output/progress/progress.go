@@ -94,7 +94,7 @@ func (d *Display) lines(e review.Event) string {
 		mark, outcome = s.Bad("✗"), "did not finish"
 	}
 	var lines strings.Builder
-	lines.WriteString(fmt.Sprintf("  %s %s %s: %s%s\n", mark, who, s.Faint(fmt.Sprintf("(%d/%d)", e.Done, e.Total)), outcome, s.Faint(cost(e.Usage))))
+	fmt.Fprintf(&lines, "  %s %s %s: %s%s\n", mark, who, s.Faint(fmt.Sprintf("(%d/%d)", e.Done, e.Total)), outcome, s.Faint(cost(e.Usage)))
 	if e.Stage == agent.Review {
 		for _, f := range e.Findings {
 			severity := s.Ink(style.OfSeverity(f.Severity), fmt.Sprintf("%-8s", f.Severity))

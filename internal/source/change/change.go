@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -73,14 +74,19 @@ type loader struct {
 	store    *git.Store
 	target   *target.Target
 	redactor *redact.Redactor
-	trees    map[git.ID]*snapshot.Snapshot
+	listing  sync.WaitGroup
+	trees    map[git.ID]func() (*snapshot.Snapshot, error)
 }
 
 // Load reads a target. The change can be used until the store is closed.
 func Load(ctx context.Context, repo *git.Repo, store *git.Store, t *target.Target, redactor *redact.Redactor) (*Change, error) {
 	l := &loader{
 		Change: &Change{Facts: Facts{Target: t.Target, Whole: t.Whole, Paths: t.Paths, Notices: t.Notices}},
-		repo:   repo, store: store, target: t, redactor: redactor, trees: map[git.ID]*snapshot.Snapshot{},
+		repo:   repo, store: store, target: t, redactor: redactor, trees: map[git.ID]func() (*snapshot.Snapshot, error){},
+	}
+	defer l.listing.Wait()
+	for _, tree := range []git.ID{git.ID(t.Base.Tree), git.ID(t.Head.Tree), t.Trusted} {
+		l.tree(ctx, tree)
 	}
 	for _, step := range []func(context.Context) error{l.list, l.classify, l.compare, l.readGuides} {
 		if err := step(ctx); err != nil {
@@ -93,28 +99,30 @@ func Load(ctx context.Context, repo *git.Repo, store *git.Store, t *target.Targe
 	return l.Change, nil
 }
 
-func (l *loader) snapshot(ctx context.Context, tree git.ID) (*snapshot.Snapshot, error) {
-	if l.trees[tree] == nil {
-		entries, err := l.store.Entries(ctx, tree)
-		if err != nil {
-			return nil, err
-		}
-		l.trees[tree] = snapshot.New(entries, func(e git.Entry) ([]byte, error) { return l.store.Read(e.ID) }, l.redactor)
+// tree starts to list a tree, unless it has already, and gives the way to wait for its snapshot.
+func (l *loader) tree(ctx context.Context, id git.ID) func() (*snapshot.Snapshot, error) {
+	if l.trees[id] == nil {
+		wait := sync.OnceValues(func() (*snapshot.Snapshot, error) {
+			entries, err := l.store.Entries(ctx, id)
+			return snapshot.New(entries, func(e git.Entry) ([]byte, error) { return l.store.Read(e.ID) }, l.redactor), err
+		})
+		l.trees[id] = wait
+		l.listing.Go(func() { _, _ = wait() })
 	}
-	return l.trees[tree], nil
+	return l.trees[id]
 }
 
 // list finds the changed files.
 func (l *loader) list(ctx context.Context) (err error) {
 	before, after := git.ID(l.Target.Base.Tree), git.ID(l.Target.Head.Tree)
-	if l.Before, err = l.snapshot(ctx, before); err != nil {
-		return err
-	}
-	if l.After, err = l.snapshot(ctx, after); err != nil {
-		return err
-	}
 	deltas, err := l.store.Compare(ctx, before, after)
 	if err != nil {
+		return err
+	}
+	if l.Before, err = l.tree(ctx, before)(); err != nil {
+		return err
+	}
+	if l.After, err = l.tree(ctx, after)(); err != nil {
 		return err
 	}
 	files := map[string]File{}

@@ -20,7 +20,7 @@ const (
 
 // classify reads both versions of every file and excludes those that a reviewer should not get.
 func (l *loader) classify(ctx context.Context) error {
-	trusted, err := l.snapshot(ctx, l.target.Trusted)
+	trusted, err := l.tree(ctx, l.target.Trusted)()
 	if err != nil {
 		return err
 	}

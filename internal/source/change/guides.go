@@ -41,13 +41,17 @@ func (l *loader) isGuide(name string) bool {
 // readGuides takes the guides from the base branch, so that a change cannot configure its own review.
 // Only the user's uncommitted edits override them.
 func (l *loader) readGuides(ctx context.Context) error {
-	trusted, err := l.snapshot(ctx, l.target.Trusted)
+	trusted, err := l.tree(ctx, l.target.Trusted)()
 	if err != nil {
 		return err
 	}
 	l.Guides = map[string]string{}
 	// The snapshots of the trees themselves withhold nothing on the change's say.
-	before, names := l.trees[git.ID(l.Target.Base.Tree)], trusted.Paths()
+	before, err := l.tree(ctx, git.ID(l.Target.Base.Tree))()
+	if err != nil {
+		return err
+	}
+	names := trusted.Paths()
 	if l.target.Merged {
 		names = slices.Concat(names, before.Paths())
 	}
@@ -122,7 +126,7 @@ func (l *loader) applyEdits(ctx context.Context) ([]string, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	committed, err := l.snapshot(ctx, l.target.Checkout)
+	committed, err := l.tree(ctx, l.target.Checkout)()
 	if err != nil {
 		return nil, err
 	}

@@ -42,8 +42,9 @@ var rules = sync.OnceValue(func() []rule {
 		return compiled
 	}
 	// The change under review must not be able to turn masking off, by a comment or by a file's name.
-	defaults.AllowList.Paths = nil
-	allowed := compile(config.ViperConfig{AllowList: defaults.AllowList}).Allowlists
+	global := defaults.AllowList //nolint:staticcheck // the default rules are still written with it
+	global.Paths = nil
+	allowed := compile(config.ViperConfig{AllowList: global}).Allowlists
 	lazy := func(keywords []string, one func() config.Rule) rule {
 		return rule{keywords, sync.OnceValue(func() *detect.Detector {
 			r := one()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -39,6 +40,14 @@ type File struct {
 	Lines   []string
 	Secrets []redact.Secret
 	Ending  string // LF or CRLF, and whether the last line has one
+
+	derived sync.Map
+}
+
+// Derive gives what is worked out from a file, doing the work once for each type of result.
+func Derive[T any](f *File, work func() T) T {
+	once, _ := f.derived.LoadOrStore(reflect.TypeFor[T](), sync.OnceValue(work))
+	return once.(func() T)() //nolint:forcetypeassert // the key is the type
 }
 
 // Snapshot is one fixed tree. It is safe for concurrent use.

@@ -51,6 +51,32 @@ type File struct {
 	ErrorLine   int  // the first line that the grammar rejects, or 0
 }
 
+// Of is Parse for a file of a snapshot, which is parsed once however many ask. The caller must not change the result.
+func Of(path string, file *snapshot.File) File {
+	return snapshot.Derive(file, func() File { return Parse(path, file.Lines) })
+}
+
+// Around is Parse for just the top-level blocks that hold a line that matters. In most files that is a small part.
+func Around(path string, lines []string, matters func(number int, line string) bool) File {
+	kept, start, wanted := make([]string, len(lines)), 0, false
+	for i, line := range lines {
+		wanted = wanted || matters(i+1, line)
+		if i+1 == len(lines) || line == "" && opensBlock.MatchString(lines[i+1]) {
+			if wanted {
+				copy(kept[start:], lines[start:i+1])
+			}
+			start, wanted = i+1, false
+		}
+	}
+	file := Parse(path, kept)
+	if file.ErrorLine > 0 { // a cut fell inside something, such as a long string or a namespace
+		return Parse(path, lines)
+	}
+	return file
+}
+
+var opensBlock = regexp.MustCompile(`^(?:[A-Za-z@]|//|/\*|#\[)`)
+
 // Parse reads the masked lines of the file at path.
 func Parse(path string, lines []string) File {
 	lang := languageOf(path)

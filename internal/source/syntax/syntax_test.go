@@ -185,3 +185,15 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAroundAgreesWithTheWholeFile(t *testing.T) {
+	const source = "def a():\n    pass\n\ndef b():\n    s = '''\n\nword\n'''\n\n@cached\ndef c():\n    other()\n"
+	lines := strings.Split(source, "\n")
+	whole := Parse("a.py", lines)
+	for _, line := range []int{2, 5, 12} {
+		got, _ := Around("a.py", lines, func(n int, _ string) bool { return n == line }).Enclosing(line)
+		if want, _ := whole.Enclosing(line); got != want || got.Name == "" {
+			t.Errorf("line %d: got %+v, want %+v", line, got, want)
+		}
+	}
+}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"inquest/internal/finding"
 	"inquest/internal/source/git"
 )
@@ -68,6 +70,16 @@ func (r *resolver) survey(ctx context.Context, spec Spec, defaultBase string) (e
 	if r.target.Paths, err = RootedPaths(r.repo, spec.Paths); err != nil {
 		return err
 	}
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		r.target.Worktree, err = r.store.Worktree(ctx)
+		return err
+	})
+	group.Go(func() error { return r.surveyBranches(ctx, spec, defaultBase) })
+	return group.Wait()
+}
+
+func (r *resolver) surveyBranches(ctx context.Context, spec Spec, defaultBase string) (err error) {
 	if r.branches, err = r.repo.Branches(ctx); err != nil {
 		return err
 	}
@@ -83,9 +95,6 @@ func (r *resolver) survey(ctx context.Context, spec Spec, defaultBase string) (e
 		r.checkout.name = r.checkout.commit.Short()
 	}
 	if r.target.Checkout, err = r.tree(ctx, r.checkout.commit); err != nil {
-		return err
-	}
-	if r.target.Worktree, err = r.store.Worktree(ctx); err != nil {
 		return err
 	}
 	if r.base, err = r.findBase(ctx, spec.Base, defaultBase); errors.Is(err, ErrNoBase) {

@@ -65,7 +65,7 @@ func From(last *State, c *change.Change, setup string) (*Step, error) {
 			continue
 		}
 		if !known { // at the last review it was as on the base
-			was.Outline = codemap.Outline(file.Old, old.Lines)
+			was.Outline = codemap.Outline(file.Old, old)
 		}
 		s.edited = append(s.edited, current.Lines)
 		markDifferences(touched, was.Outline, s.outline(name))
@@ -89,7 +89,7 @@ func (s *Step) outline(name string) map[string]string {
 	file, changed := s.files[name]
 	if file.Outline == nil {
 		if current, err := s.change.After.Read(name); err == nil { // a file that is gone defines nothing
-			file.Outline = codemap.Outline(name, current.Lines)
+			file.Outline = codemap.Outline(name, current)
 		}
 		if changed {
 			s.files[name] = file

@@ -40,11 +40,11 @@ func syntaxError(c *change.Change, file change.File) ([]finding.Finding, error) 
 	if err != nil {
 		return nil, err
 	}
-	line := syntax.Parse(file.New, after.Lines).ErrorLine
+	line := syntax.Of(file.New, after).ErrorLine
 	if line == 0 || len(conflictMarkers(file, before, after)) > 0 { // a marker is a finding already
 		return nil, nil
 	}
-	if old := syntax.Parse(file.Old, before.Lines); !old.Checked || old.ErrorLine > 0 {
+	if old := syntax.Of(file.Old, before); !old.Checked || old.ErrorLine > 0 {
 		return nil, nil
 	}
 	for line > 1 && strings.TrimSpace(after.Lines[line-1]) == "" { // evidence cannot be blank

@@ -47,8 +47,8 @@ func newHome(name string, lines []string) *home {
 	return h
 }
 
-func (h *home) parsed(lines []string) *home {
-	h.File = syntax.Parse(h.path, lines)
+func (h *home) parsed(file syntax.File, lines []string) *home {
+	h.File = file
 	h.testsAfter = slices.Index(lines, "mod tests {") + 1
 	return h
 }

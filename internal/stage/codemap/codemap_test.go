@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"inquest/internal/source/change"
+	"inquest/internal/source/snapshot"
 	spec "inquest/internal/source/target"
 	"inquest/internal/testkit/changetest"
 	"inquest/internal/testkit/gittest"
@@ -123,7 +124,7 @@ func TestOutline(t *testing.T) {
 		{"3", "3\n        pass", "load"},
 		{"load", "fetch", "fetch load"},
 	} {
-		before, after := Outline("a.py", text.Lines(source)), Outline("a.py", text.Lines(strings.Replace(source, c.from, c.to, 1)))
+		before, after := Outline("a.py", &snapshot.File{Lines: text.Lines(source)}), Outline("a.py", &snapshot.File{Lines: text.Lines(strings.Replace(source, c.from, c.to, 1))})
 		all := maps.Clone(before)
 		maps.Copy(all, after)
 		maps.DeleteFunc(all, func(name, _ string) bool { return before[name] == after[name] })

@@ -12,8 +12,8 @@ import (
 // Outline maps the name of each definition in a file to a digest of its text. A name whose digest differs between two
 // versions, or that only one has, was touched. Moving a definition does not touch it, nor does a class change with the
 // bodies of its methods, which have names of their own.
-func Outline(name string, lines []string) map[string]string {
-	found := syntax.Parse(name, lines).Definitions
+func Outline(name string, file *snapshot.File) map[string]string {
+	found, lines := syntax.Of(name, file).Definitions, file.Lines
 	texts := map[string][]string{}
 	for i, d := range found {
 		own := slices.Clone(lines[d.First-1 : d.Last])

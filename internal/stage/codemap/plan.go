@@ -27,6 +27,7 @@ const (
 type lead struct {
 	file    *holder
 	subject *subject
+	call    string
 	promise float64
 	places  []place
 }
@@ -59,12 +60,14 @@ func (x *Index) plan(files []*changed, found *census, defined definitions) []*vi
 				allowance -= cost
 			}
 		}
-		switch {
-		case l.subject == nil:
-		case visits[path] == nil:
+		switch v := visits[path]; {
+		case v == nil && l.subject != nil:
 			l.subject.more = true
+		case v == nil:
+		case l.subject == nil:
+			v.words = append(v.words, l.call)
 		default:
-			visits[path].leads = append(visits[path].leads, l)
+			v.leads, v.words = append(v.leads, l), append(v.words, l.subject.Name, l.subject.schemaName())
 		}
 	}
 	return slices.SortedFunc(maps.Values(visits), func(a, b *visit) int { return cmp.Compare(a.path, b.path) })
@@ -156,7 +159,7 @@ func (f *changed) definers(c *call, found *census) []*lead {
 		}
 		c.rivals++
 		known := h.shares(f.home) || f.imports[h.module]
-		leads = append(leads, &lead{file: h, promise: weigh(likely, known) + (certain-likely)*closeness(h.path, f.Path())})
+		leads = append(leads, &lead{file: h, call: c.name, promise: weigh(likely, known) + (certain-likely)*closeness(h.path, f.Path())})
 	}
 	c.rivals = max(0, c.rivals-1)
 	sortLeads(leads)

@@ -44,13 +44,13 @@ func (f *changed) study(c *change.Change) error {
 	if err != nil {
 		return err
 	}
-	f.lines, f.home = after.Lines, newHome(f.Path(), after.Lines).parsed(after.Lines)
+	f.lines, f.home = after.Lines, newHome(f.Path(), after.Lines).parsed(syntax.Of(f.Path(), after), after.Lines)
 	f.imports = map[string]bool{}
 	edits := editsOf(f.File)
 	old := newHome(f.Old, before.Lines)
 	moved := f.Old != "" && f.New != "" && !old.sameModule(f.home)
 	if moved || diff.Count(f.Hunks, diff.Removed) > 0 {
-		old.parsed(before.Lines)
+		old.parsed(syntax.Around(f.Old, before.Lines, func(n int, _ string) bool { return moved || edits[edit{diff.Removed, n}] }), before.Lines)
 	}
 	s := studier{changed: f, was: byName(old), is: byName(f.home), seen: map[string]*subject{}}
 	if c.Whole {

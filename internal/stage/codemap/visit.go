@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"inquest/internal/source/change"
 	"inquest/internal/source/diff"
@@ -19,8 +20,9 @@ const maxPlaces = 3
 // visit is the reading of one file.
 type visit struct {
 	path  string
-	leads []*lead // each has a subject
-	home  *home   // nil if the file is not worth showing
+	leads []*lead  // each has a subject
+	words []string // the names that it is read for
+	home  *home    // nil if the file is not worth showing
 }
 
 // pay reads the file's masked lines and follows its leads. own is the file itself, if the change has it.
@@ -39,7 +41,9 @@ func (v *visit) pay(tree *snapshot.Snapshot, own *changed) error {
 		if lines = file.Lines; filetype.IsGenerated(lines) || filetype.IsMinified(v.path, lines) {
 			return nil
 		}
-		v.home = newHome(v.path, lines).parsed(lines)
+		v.home = newHome(v.path, lines).parsed(syntax.Around(v.path, lines, func(_ int, line string) bool {
+			return slices.ContainsFunc(v.words, func(word string) bool { return strings.Contains(line, word) }) && Uses([]string{line}, v.words)
+		}), lines)
 	}
 	if len(v.leads) > 0 {
 		u := newUser(v.home, lines)

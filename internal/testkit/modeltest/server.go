@@ -27,6 +27,7 @@ type Request struct {
 	Text   string // all that the client said
 	Kind   string // review or verify
 	Task   string // from the line "# Task:" on
+	Early  bool   // no reply had begun when it arrived
 	Turn   int    // how often the model has spoken
 }
 
@@ -64,6 +65,7 @@ type Server struct {
 	script    Script
 	installed []Installed
 	requests  []Request
+	begun     bool
 }
 
 // Start starts a model. Close it when done.
@@ -85,7 +87,7 @@ func (s *Server) Take() []Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	requests := slices.Clone(s.requests)
-	s.requests = nil
+	s.requests, s.begun = nil, false
 	return requests
 }
 
@@ -98,6 +100,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	api := dialectOf(r.URL.Path)
 	request := parse(api, r, body)
 	s.mu.Lock()
+	request.Early = !s.begun
 	s.requests = append(s.requests, request)
 	script := s.script
 	s.mu.Unlock()
@@ -113,6 +116,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		api.fail(w, reply)
 		return
 	}
+	s.mu.Lock()
+	s.begun = true
+	s.mu.Unlock()
 	w.Header().Set("Content-Type", api.contentType)
 	reply.Model = cmp.Or(reply.Model, request.Model)
 	if reply.Stop == "error" {

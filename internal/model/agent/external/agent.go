@@ -32,6 +32,7 @@ type Job struct {
 	Name        string // of the model, as users name it
 	Model       string // as the program names it; "" leaves the choice to the program
 	Change      *change.Change
+	Worktree    string // the user's, which the program must not reach
 	Ledger      *budget.Ledger
 	ReviewShare float64    // of the budget
 	Price       *llm.Price // nil if unknown
@@ -45,6 +46,7 @@ type Agent struct {
 	job     Job
 	alive   context.Context // ends with a failure that every run would meet
 	halt    context.CancelCauseFunc
+	gate    agent.Gate
 
 	opening   sync.Mutex // guards the next three
 	workspace *workspace
@@ -84,6 +86,7 @@ type question struct {
 	kind     agent.Kind
 	prompt   string
 	model    string
+	begun    func()  // lets the other tasks follow
 	seeding  bool    // it only puts the briefing in the cache
 	parent   outcome // the seed to fork, if it is finished
 }
@@ -94,15 +97,13 @@ func (a *Agent) Do(ctx context.Context, task agent.Task) (agent.Replies, error) 
 	defer cancel(nil)
 	defer context.AfterFunc(a.alive, func() { cancel(context.Cause(a.alive)) })()
 
-	b, first, err := a.brief(ctx, task.Brief)
+	b, err := a.brief(ctx, task.Brief)
 	if err != nil {
 		return nil, fmt.Errorf("making the copy for %s: %w", a.program.process.name, err)
 	}
 	q := question{briefing: b, kind: task.Kind, prompt: task.Prompt(), model: a.job.Model}
-	if first {
-		defer b.warmed()
-	}
-	a.warm(ctx, q, first)
+	q.begun = a.warm(ctx, q)
+	defer q.begun()
 	if seed := b.seed.Load(); seed != nil && seed.finished {
 		q.parent = *seed
 	}
@@ -138,7 +139,7 @@ func (a *Agent) run(ctx context.Context, q question) (outcome, error) {
 		fmt.Errorf("%s did not finish in %s; run the same command to try again", a.program.process.name, a.job.Deadline))
 	defer cancel()
 	p := a.program.driver.ask(a.base, q)
-	p.begun = q.briefing.warmed
+	p.begun = q.begun
 	ended, err := p.run(ctx)
 	o := a.program.driver.read(ended, q)
 	if err == nil {
@@ -171,18 +172,18 @@ func (a *Agent) reserve(q question) (settle func(outcome), err error) {
 	if q.kind == agent.Review {
 		share = a.job.ReviewShare
 	}
-	price, reported := a.job.Price, a.program.rates != nil && !a.job.FixedPrice
-	if reported {
-		price = new(*cmp.Or(price, &llm.Price{})) // this run's own, to be corrected before the ledger settles
+	charge, err := a.job.Ledger.Reserve(expected, a.job.Price, share)
+	return func(o outcome) { charge(o.tokens, a.priceOf(o)) }, err
+}
+
+// priceOf gives the price at which a run cost what the program said, if it said and the user has set none.
+func (a *Agent) priceOf(o outcome) *llm.Price {
+	rates := cmp.Or(a.job.Price, a.program.rates)
+	if a.program.rates == nil || a.job.FixedPrice || o.cost <= 0 || rates.Of(o.tokens) == 0 {
+		return a.job.Price
 	}
-	charge, err := a.job.Ledger.Reserve(expected, price, share)
-	return func(o outcome) {
-		if rates := cmp.Or(a.job.Price, a.program.rates); reported && o.cost > 0 && rates.Of(o.tokens) > 0 {
-			scale := o.cost / rates.Of(o.tokens)
-			*price = llm.Price{Input: rates.Input * scale, CacheRead: rates.CacheRead * scale, CacheWrite: rates.CacheWrite * scale, Output: rates.Output * scale}
-		}
-		charge(o.tokens)
-	}, err
+	scale := o.cost / rates.Of(o.tokens)
+	return &llm.Price{Input: rates.Input * scale, CacheRead: rates.CacheRead * scale, CacheWrite: rates.CacheWrite * scale, Output: rates.Output * scale}
 }
 
 // Close removes the copy, and any session that the program had to save.

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"inquest/internal/finding"
+	"inquest/internal/model/agent"
 	"inquest/internal/model/budget"
 	"inquest/internal/model/llm"
 )
@@ -192,9 +193,9 @@ func TestOthersFollowTheFirstWord(t *testing.T) {
 			sleep 0.2; echo begun >>"$HOME/order"; echo '{"type":"stream_event"}'; until [ -e "$HOME/second" ]; do sleep 0.01; done
 		else
 			echo second >>"$HOME/order"; echo >"$HOME/second"
-		fi; `+claudeAnswers, Job{Deadline: patience / 2})
+		fi; `+claudeAnswers, Job{Deadline: agent.Patience / 2})
 	long := task("")
-	long.Brief.Text = strings.Repeat("word ", minCached)
+	long.Brief.Text = strings.Repeat("word ", 1024)
 	var group sync.WaitGroup
 	for range 2 {
 		group.Go(func() {

@@ -94,7 +94,7 @@ func (c codex) prepare(p process, w *workspace) (process, error) {
 	return withoutFeatures(p.withArgs("exec", "--json", "--strict-config", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check")).
 		withArgs(c.login.args...).
 		withArgs(overrides(
-			"default_permissions="+profileName, profile(c.installation, w.path(ownFolder), w.copy.After(), w.copy.Before()),
+			"default_permissions="+profileName, profile(w.worktree, c.installation, w.path(ownFolder), w.copy.After(), w.copy.Before()),
 			"approval_policy=never", "shell_environment_policy.inherit=core", "allow_login_shell=false",
 			"web_search=disabled", "agents.enabled=false", "skills.include_instructions=false", "project_doc_max_bytes=0",
 			"include_permissions_instructions=false", "include_environment_context=false",

@@ -5,14 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 const profileName = "inquest"
 
 // profile lets commands read the system's programs and the given paths, write nothing, and use no network.
-func profile(paths ...string) string {
+// The system's folders include /usr/src, so a working tree that may lie among them is denied by name.
+func profile(worktree string, paths ...string) string {
 	rules := []string{`":minimal"="read"`}
+	if top, _, _ := strings.Cut(strings.TrimPrefix(worktree, "/"), "/"); slices.Contains(strings.Fields("usr etc opt bin sbin lib lib64 nix"), top) {
+		rules = append(rules, quote(worktree)+`="none"`)
+	}
 	for _, path := range paths {
 		rules = append(rules, quote(path)+`="read"`)
 	}
@@ -27,7 +32,7 @@ func driveCodex(ctx context.Context, p process, w *workspace, login Login) (driv
 	}
 	p = withoutFeatures(p.withEnv("CODEX_HOME=" + w.path(home)).withArgs("sandbox")) // a review ignores the user's settings too
 	shell := func(script, argument string, readable ...string) (string, error) {
-		return p.withArgs("--permission-profile", profileName).withArgs(overrides(profile(readable...))...).
+		return p.withArgs("--permission-profile", profileName).withArgs(overrides(profile("", readable...))...).
 			withArgs("--", "/bin/sh", "-c", script, "sh", argument).output(ctx)
 	}
 	broken := func(err error) error {

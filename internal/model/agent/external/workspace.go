@@ -18,8 +18,9 @@ const (
 
 // workspace is a private temporary folder for a program to run in.
 type workspace struct {
-	root *os.Root
-	copy replica.Replica
+	root     *os.Root
+	copy     replica.Replica
+	worktree string // the user's, which is out of bounds
 }
 
 func newWorkspace() (*workspace, error) {
@@ -41,7 +42,7 @@ func newWorkspace() (*workspace, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(temp))
 	}
-	return &workspace{root, replica.Replica{Root: root}}, nil
+	return &workspace{root: root, copy: replica.Replica{Root: root}}, nil
 }
 
 func (w *workspace) path(name string) string { return filepath.Join(w.root.Name(), name) }

@@ -19,6 +19,9 @@ func (e *Exchange) copyTrees(ctx context.Context, c *change.Change) error {
 	if _, err := e.read(copiedFile); err == nil {
 		return nil
 	}
+	if err := e.create(); err != nil {
+		return err
+	}
 	if err := e.replica().Write(ctx, c); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"sync"
 	"time"
 
 	"inquest/internal/disk"
@@ -20,6 +22,8 @@ const Folder = ".context/inquest"
 
 const (
 	stateFile = "state"
+	// sealFile is read-only, which no file that git or a patch makes can be. A folder without it is not ours.
+	sealFile  = "seal"
 	abandoned = 7 * 24 * time.Hour
 )
 
@@ -27,6 +31,8 @@ const (
 type Exchange struct {
 	root *os.Root // the working tree
 	dir  string   // under root
+
+	creating sync.Mutex
 }
 
 var runName = regexp.MustCompile(`^[0-9a-f]{8,64}$`)
@@ -43,7 +49,41 @@ func Open(root *os.Root, run string) (*Exchange, error) {
 			return nil, fmt.Errorf("%s must be a plain folder, since the host agent's answers go there; move it away", dir)
 		}
 	}
-	return &Exchange{root, path.Join(Folder, run)}, nil
+	return &Exchange{root: root, dir: path.Join(Folder, run)}, nil
+}
+
+// seal gives the exchange's seal, or nil if inquest has not made the exchange yet.
+func (e *Exchange) seal() fs.FileInfo {
+	dir, err := e.root.Lstat(e.dir)
+	if err != nil || !dir.IsDir() {
+		return nil
+	}
+	info, err := e.root.Lstat(path.Join(e.dir, sealFile))
+	if err != nil || !info.Mode().IsRegular() || info.Mode().Perm()&0o222 != 0 {
+		return nil
+	}
+	return info
+}
+
+// Began is when the run's first round was.
+func (e *Exchange) Began() time.Time {
+	if seal := e.seal(); seal != nil {
+		return seal.ModTime()
+	}
+	return time.Now()
+}
+
+// create makes the exchange, in place of whatever else has its name.
+func (e *Exchange) create() error {
+	e.creating.Lock()
+	defer e.creating.Unlock()
+	if e.seal() != nil {
+		return nil
+	}
+	if err := cmp.Or(e.root.RemoveAll(e.dir), disk.Ignore(e.root, Folder)); err != nil {
+		return err
+	}
+	return disk.Write(e.root, path.Join(e.dir, sealFile), nil, 0o400)
 }
 
 // State gives what SaveState stored.
@@ -82,10 +122,15 @@ func (e *Exchange) Remove() error {
 	return nil
 }
 
-func (e *Exchange) read(name string) ([]byte, error) { return e.root.ReadFile(path.Join(e.dir, name)) }
+func (e *Exchange) read(name string) ([]byte, error) {
+	if e.seal() == nil {
+		return nil, fs.ErrNotExist
+	}
+	return e.root.ReadFile(path.Join(e.dir, name))
+}
 
 func (e *Exchange) write(name string, data []byte) error {
-	if err := disk.Ignore(e.root, Folder); err != nil {
+	if err := e.create(); err != nil {
 		return err
 	}
 	return disk.Write(e.root, path.Join(e.dir, name), data, 0o600)

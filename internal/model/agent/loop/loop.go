@@ -42,7 +42,7 @@ type Agent struct {
 	Ledger      *budget.Ledger
 	ReviewShare float64 // of the budget
 
-	gate     gate
+	gate     agent.Gate
 	standIns sync.Map // the names of other models that answered
 	fatal    atomic.Pointer[llm.FatalError]
 	works    atomic.Bool // the model has answered, so one fatal error no longer speaks for every request
@@ -54,13 +54,13 @@ func (a *Agent) Name() string { return a.Model.Name }
 // Do implements agent.Agent.
 func (a *Agent) Do(ctx context.Context, task agent.Task) (agent.Replies, error) {
 	request := llm.Request{Tools: tools.Definitions(), System: task.Brief.System, Shared: task.Brief.Text, Task: task.Prompt()}
-	open, cached := a.gate.enter(ctx, task.Brief.Key, request.PrefixSize())
-	defer open()
-	request.Started = open
+	passage := a.gate.Enter(ctx, task.Brief.Key, request.PrefixSize())
+	defer passage.Open()
+	request.Started = passage.Open
 
 	var replies agent.Replies
 	var resent, repaired bool
-	for mayRead, mayShrink := true, true; ; cached = true {
+	for mayRead, mayShrink, cached := true, true, passage.Cached; ; cached = true {
 		reply, err := a.send(ctx, request, task.Kind, cached)
 		switch {
 		case errors.Is(err, llm.ErrTooLarge) && mayShrink && dropResults(&request):
@@ -163,7 +163,7 @@ func (a *Agent) send(ctx context.Context, request llm.Request, kind agent.Kind, 
 		// A server that reports no usage must not make the budget endless.
 		reply.Tokens = finding.Tokens{Input: request.Size(), Output: llm.Tokens(len(reply.Text))}
 	}
-	settle(reply.Tokens)
+	settle(reply.Tokens, a.Model.Price)
 	a.noteAnswerer(reply.Model)
 	if fatal, ok := errors.AsType[*llm.FatalError](err); ok && ctx.Err() == nil {
 		a.fatal.Store(fatal)

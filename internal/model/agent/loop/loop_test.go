@@ -40,7 +40,7 @@ func TestOthersFollowTheFirstToken(t *testing.T) {
 	}{
 		"a prefix that is cached": {2000, time.Second, time.Second},
 		"one too short to cache":  {100, time.Second, 0},
-		"a stuck first request":   {2000, time.Hour, patience},
+		"a stuck first request":   {2000, time.Hour, agent.Patience},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began, starts := time.Now(), make(chan time.Duration, 3)

@@ -79,8 +79,8 @@ func (r Replica) Write(ctx context.Context, c *change.Change) error {
 
 func (r Replica) writeFile(side *snapshot.Snapshot, folder, name string) error {
 	file, err := side.ReadOnce(name)
-	// A crafted tree can hold a path such as ../x, and a partial clone lacks files that it never checked out.
-	if path.Clean("/"+name) != "/"+name || snapshot.IsUnreadable(err) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, git.ErrMissing) {
+	// A crafted tree can hold a path such as ../x or ..\x, and a partial clone lacks files that it never checked out.
+	if !staysInside(name) || snapshot.IsUnreadable(err) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, git.ErrMissing) {
 		return nil
 	} else if err != nil {
 		return err
@@ -90,6 +90,11 @@ func (r Replica) writeFile(side *snapshot.Snapshot, folder, name string) error {
 		return err
 	}
 	return r.Root.WriteFile(name, []byte(strings.Join(append(file.Lines, ""), "\n")), 0o600)
+}
+
+func staysInside(name string) bool {
+	_, err := filepath.Localize(strings.ToValidUTF8(name, "_"))
+	return err == nil
 }
 
 // Trees reads the copy back.
