@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 package main
 
@@ -7,9 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -42,7 +40,6 @@ type bench struct {
 	program string
 	server  *modeltest.Server
 	script  modeltest.Script
-	peak    int64
 }
 
 // newBench makes a repository of some 200-line files, and a branch that edits some and adds some 80-line ones.
@@ -83,16 +80,33 @@ func (x *bench) run(b *testing.B, args string, code int) int {
 	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != code {
 		b.Fatalf("%s\n%s", cmd.ProcessState, out)
 	}
-	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		x.peak = max(x.peak, usage.Maxrss)
-	}
 	return len(x.server.Take())
 }
 
-// time reports how long a command takes with a model that answers at once, and the peak memory of its largest process.
+// peak gives the most memory that the program holds, in megabytes. The figure that wait reports would include this
+// process's own, which a child inherits until it starts its program.
+func (x *bench) peak(b *testing.B, args string) float64 {
+	var kibibytes float64
+	cmd := x.Command(x.program, strings.Fields(args)...)
+	if err := cmd.Start(); err != nil {
+		b.Fatal(err)
+	}
+	for {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+		_, line, running := strings.Cut(string(status), "VmHWM:")
+		if !running {
+			_ = cmd.Wait() // run has checked its exit code
+			x.server.Take()
+			return kibibytes * 1024 / 1e6
+		}
+		_, _ = fmt.Sscan(line, &kibibytes)
+		time.Sleep(200 * time.Microsecond)
+	}
+}
+
+// time reports how long a command takes with a model that answers at once, and its peak memory.
 func (x *bench) time(b *testing.B, name, args string, code int) {
 	b.Run(name, func(b *testing.B) {
-		x.peak = 0
 		for b.Loop() {
 			x.run(b, args, code)
 			b.StopTimer()
@@ -101,10 +115,7 @@ func (x *bench) time(b *testing.B, name, args string, code int) {
 			}
 			b.StartTimer()
 		}
-		if runtime.GOOS != "darwin" { // which counts bytes, not KiB
-			x.peak <<= 10
-		}
-		b.ReportMetric(float64(x.peak)/1e6, "MB")
+		b.ReportMetric(x.peak(b, args), "MB")
 	})
 }
 
@@ -171,8 +182,9 @@ func BenchmarkCost(b *testing.B) {
 }
 
 // BenchmarkMemory is the program with a vault of 10,000 notes over 50 repositories, beside one with an empty vault.
+// The change is tiny, so that the difference stands out.
 func BenchmarkMemory(b *testing.B) {
-	x := newBench(b, 500, 10, 0)
+	x := newBench(b, 1, 1, 0)
 	x.time(b, "empty/plan", "review --dry-run", 0)
 	x.time(b, "empty/panel", "review --fresh", 1)
 	notes, _ := filepath.Glob(filepath.Join(x.Home, ".inquest/knowledge/reviews/*.md"))

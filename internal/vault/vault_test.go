@@ -82,7 +82,7 @@ func states(v *Vault) []string {
 		var line strings.Builder
 		line.WriteString(note.Change + ":")
 		for _, e := range note.Entries {
-			line.WriteString(fmt.Sprintf(" %s=%s", e.Title, e.State))
+			fmt.Fprintf(&line, " %s=%s", e.Title, e.State)
 		}
 		all = append(all, line.String())
 	}

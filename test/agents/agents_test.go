@@ -129,6 +129,27 @@ func TestRepositoryCannotConfigureTheAgent(t *testing.T) {
 	})
 }
 
+// Containers often keep a checkout in /usr/src, and a sandbox lets its commands read /usr.
+func TestAWorkingTreeAmongTheSystemsFoldersIsNotRead(t *testing.T) {
+	r := newRig(t, codex())
+	dir, err := os.MkdirTemp("/usr/local", "inquest-test-") //nolint:usetesting // the place is the point
+	if err != nil {
+		t.Skip("only root can write there")
+	}
+	defer os.RemoveAll(dir)
+	if err := os.CopyFS(dir, os.DirFS(r.Dir)); err != nil {
+		t.Fatal(err)
+	}
+	r.Repo = r.At(dir)
+	r.Write(gittest.Files{".env": "PASSWORD=NOT_FOR_THE_MODEL"})
+	told := r.try(func(copied string) []modeltest.Call {
+		return append(r.agent.read(copied+"/caller.py"), r.agent.read(r.Path(".env"))...)
+	}, func(string) {})
+	if !strings.Contains(told, unchanged) || strings.Contains(told, "NOT_FOR_THE_MODEL") {
+		t.Errorf("the model was told:\n%s", told)
+	}
+}
+
 func TestNothingOutsideTheCopyIsRead(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, r *rig) {
 		const private = "NOT_FOR_THE_MODEL"
