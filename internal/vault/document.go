@@ -97,8 +97,10 @@ func (d *document) include(key string, items ...string) {
 	d.replace(key, "["+strings.Join(written, ", ")+"]", all)
 }
 
-// continuation is a line that belongs to the key above it.
-var continuation = regexp.MustCompile(`^(?:\s+[^\s#]|-\s)`)
+var (
+	continuation = regexp.MustCompile(`^(?:\s+[^\s#]|-\s)`) // a line that belongs to the key above it
+	remark       = regexp.MustCompile(`^\s*(?:#|$)`)
+)
 
 func (d *document) replace(key, written string, values []string) {
 	d.fields = append(slices.DeleteFunc(d.fields, func(f config.Field) bool { return f.Key == key }), config.Field{Key: key, Values: values})
@@ -110,10 +112,11 @@ func (d *document) replace(key, written string, values []string) {
 	if start < 0 {
 		start, end = len(d.header), len(d.header)
 	}
-	for end < len(d.header) && continuation.MatchString(d.header[end]) {
+	for end < len(d.header) && (continuation.MatchString(d.header[end]) || remark.MatchString(d.header[end])) {
 		end++
 	}
-	d.header = slices.Replace(d.header, start, end, key+": "+written)
+	remarks := slices.DeleteFunc(slices.Clone(d.header[start:end]), func(line string) bool { return !remark.MatchString(line) })
+	d.header = slices.Replace(d.header, start, end, append([]string{key + ": " + written}, remarks...)...)
 }
 
 func (d *document) bytes() []byte {

@@ -108,6 +108,9 @@ func statements(body []string) []string {
 // pathInProse is a folder, or a file with its folder or in code style. "and/or" is neither.
 var pathInProse = regexp.MustCompile("(?:^|[\\s(])((?:[\\w.-]+/)+(?:[\\w-]*\\.\\w+|\\*\\S*|\\B))|`((?:[\\w.-]+/)+[\\w.*-]*)`")
 
+// surelyPath tells a path in code style from the likes of net/http, text/plain and example.com/yaml.v3.
+var surelyPath = regexp.MustCompile(`^\.?[\w-]*/(?:.*(?:/|\*.*|\.\w+))?$`)
+
 // bearingOn keeps what names a changed path and then what names no path at all, up to limit bytes.
 func bearingOn(paths []string, all []Guidance, limit int) []Guidance {
 	var specific, general []Guidance
@@ -120,7 +123,7 @@ func bearingOn(paths []string, all []Guidance, limit int) []Guidance {
 			})
 		}):
 			specific = append(specific, g)
-		case mentioned == nil:
+		case !slices.ContainsFunc(mentioned, func(m []string) bool { return m[1] != "" || surelyPath.MatchString(m[2]) }):
 			general = append(general, g)
 		}
 	}

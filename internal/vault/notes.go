@@ -3,14 +3,13 @@ package vault
 import (
 	"cmp"
 	"errors"
-	"io"
 	"iter"
-	"os"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"inquest/internal/disk"
 	"inquest/internal/text"
 )
 
@@ -52,14 +51,10 @@ func (g *glance) read(head string) {
 // The files' own times would not do, since a clone resets them.
 func (v *Vault) newestFirst() []glance {
 	var files []glance
-	head := make([]byte, 2048)
 	for _, name := range v.candidates(reviewsFolder) {
 		file := glance{name: name, updated: dateInName.FindString(path.Base(name))}
-		if f, err := os.Open(v.Path(name)); err == nil { // otherwise load will say why not
-			n, _ := io.ReadFull(f, head)
-			_ = f.Close()
-			file.read(text.Decode(head[:n]))
-		}
+		head, _ := disk.ReadPlain(v.dir, name, 2048) // if it fails, load will say why
+		file.read(text.Decode(head))
 		files = append(files, file)
 	}
 	slices.SortFunc(files, func(a, b glance) int { return cmp.Or(cmp.Compare(b.updated, a.updated), cmp.Compare(b.name, a.name)) })

@@ -52,7 +52,7 @@ func (s *session) noteOn(r *finding.Result) *document {
 	title := md.Escape(text.Name(s.names[0] + ": " + cmp.Or(r.Target.Topic, r.Target.Label)))
 	d := &document{name: s.freeName(reviewsFolder, r.Created, r.Target.Change), body: []string{"# " + title, ""}}
 	if r.Summary != "" {
-		d.body = append(d.body, md.Prose(r.Summary), "")
+		d.body = append(d.body, "**The change:** "+md.Prose(r.Summary), "") // so that it cannot pass for an entry
 	}
 	d.body = append(d.body, verdictHead+"none", "", "## Findings", "", nothingYet, "")
 	for _, field := range [][2]string{
@@ -116,7 +116,9 @@ func (s *session) update(d *document, r *finding.Result, related []string) {
 		}
 	}
 	if i := slices.Index(d.body, nothingYet); i >= 0 && added != nil {
-		d.body = slices.Delete(d.body, i, min(i+2, len(d.body)))
+		if d.body = slices.Delete(d.body, i, i+1); i < len(d.body) && d.body[i] == "" {
+			d.body = slices.Delete(d.body, i, i+1)
+		}
 	}
 	d.appendTo("Findings", added)
 

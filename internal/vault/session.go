@@ -90,10 +90,16 @@ func (s *session) begin() error {
 		return err
 	}
 	s.uncommitted = s.keeper.Prepare(s.ctx, []string{"/config.yaml", disk.TemporaryPrefix + "*"}, err == nil)
-	if _, err := s.root.Stat(string(pending)); len(pending) > 0 && err == nil && s.uncommitted == nil {
+	if info, err := s.root.Lstat(string(pending)); err == nil && info.Mode().IsRegular() && isRecord(string(pending)) && s.uncommitted == nil {
 		s.uncommitted = s.keeper.Commit(s.ctx, string(pending), "Save "+path.Base(string(pending)))
 	}
 	return s.root.Remove(pendingFile)
+}
+
+// isRecord reports whether a name is a note's or a decision's. The pending file may name anything, if someone pushed it.
+func isRecord(name string) bool {
+	return fs.ValidPath(name) && strings.EqualFold(path.Ext(name), ".md") &&
+		(strings.HasPrefix(name, reviewsFolder+"/") || strings.HasPrefix(name, decisionsFolder+"/"))
 }
 
 // save writes a document whole and commits it alone. A failure to commit is reported when the session ends.

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"inquest/internal/disk"
 	"inquest/internal/source/git"
 	"inquest/internal/text"
 )
@@ -39,12 +40,9 @@ type Vault struct {
 	mask   func(string) string
 }
 
-// Open names the vault in dir, for the repository with the given addresses. It reads and creates nothing.
+// Open names the vault at the absolute path dir, for the repository with the given addresses. It reads and creates nothing.
 // All that is read passes through mask, since people paste anything into notes.
 func Open(dir string, addresses []string, getenv func(string) string, mask func(string) string) *Vault {
-	if absolute, err := filepath.Abs(dir); dir != "" && err == nil {
-		dir = absolute
-	}
 	v := &Vault{dir: dir, keeper: git.NewKeeper(dir, getenv), mask: mask}
 	for _, address := range addresses {
 		v.names, v.ids = append(v.names, path.Base(address)), append(v.ids, text.Digest(address)[:12])
@@ -99,16 +97,13 @@ func (v *Vault) owns(d *document) bool {
 
 // load reads a file of the vault. If it cannot, it leaves a warning and gives nil.
 func (v *Vault) load(name string) *document {
-	info, err := os.Stat(v.Path(name))
-	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileBytes) {
-		err = errors.New("it is not a plain file of at most 4 MiB")
+	data, err := disk.ReadPlain(v.dir, name, maxFileBytes+1)
+	if len(data) > maxFileBytes {
+		err = errors.New("it is larger than 4 MiB")
 	}
 	var d *document
 	if err == nil {
-		var data []byte
-		if data, err = os.ReadFile(v.Path(name)); err == nil {
-			d, err = parse(name, data)
-		}
+		d, err = parse(name, data)
 	}
 	if err != nil {
 		v.warn(name, err)

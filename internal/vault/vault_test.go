@@ -148,7 +148,7 @@ func TestTheOwnersEditsSurvive(t *testing.T) {
 	a := confirmed("Divides by zero", "")
 	file := record(t, v, review("x", 1, a))
 	rewrite(t, file, strings.NewReplacer(
-		"tags: [review, correctness]", "# my comment\nTags:\n  - Review\n  - mine\npriority:  7 ", "type: review", "type:  REVIEW ",
+		"tags: [review, correctness]", "# my comment\nTags:\n  - Review\n  # and\n  - mine\npriority:  7 ", "type: review", "type:  REVIEW ",
 		"### Divides by zero", "### My own title", "- **Defect:**", "Ask the owner.\n\n- **Defect:**", "## Reviews", "## My notes\n\nPlan.\n\n## Reviews",
 	).Replace)
 	rewrite(t, file, func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") })
@@ -166,7 +166,7 @@ func TestTheOwnersEditsSurvive(t *testing.T) {
 		t.Error("the renamed note was not the one updated")
 	}
 	wantStates(t, v, "branch x: My own title=fixed Leaks a file=open")
-	for _, kept := range []string{"# my comment\r\n", "tags: [Review, mine, security]\r\npriority:  7 \r\n", "Ask the owner.", "\r\n\r\n## My notes\r\n\r\nPlan."} {
+	for _, kept := range []string{"# my comment\r\n", "tags: [Review, mine, security]\r\n  # and\r\npriority:  7 \r\n", "Ask the owner.", "\r\n\r\n## My notes\r\n\r\nPlan."} {
 		if !strings.Contains(read(t, moved), kept) {
 			t.Errorf("lost %q:\n%s", kept, read(t, moved))
 		}

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,12 +32,13 @@ func HomeDir(getenv func(string) string) string {
 	user, dir := userHome(getenv), cmp.Or(getenv("INQUEST_HOME"), "~/.inquest")
 	switch rest, tilde := strings.CutPrefix(dir, "~/"); {
 	case !tilde:
-		return filepath.Clean(dir)
 	case user == "":
 		return ""
 	default: // a quoted or CI variable arrives with its tilde
-		return filepath.Join(user, rest)
+		dir = filepath.Join(user, rest)
 	}
+	absolute, _ := filepath.Abs(dir) // without a working folder there is no home either
+	return absolute
 }
 
 func userHome(getenv func(string) string) string {
@@ -45,14 +48,30 @@ func userHome(getenv func(string) string) string {
 // OpenHome finds the home, and learns which of its settings and personas its git shares with other people.
 func OpenHome(ctx context.Context, getenv func(string) string) Home {
 	h := Home{Dir: HomeDir(getenv), User: userHome(getenv)}
-	present := slices.DeleteFunc([]string{userFile, "personas"}, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(h.Dir, name))
-		return err != nil
-	})
-	if h.Dir != "" && len(present) > 0 {
-		var err error
-		if h.shared, err = git.NewKeeper(h.Dir, getenv).Tracked(ctx, present...); err != nil {
-			h.shared = present // if git cannot say, assume the worst
+	present := map[string]fs.FileInfo{}
+	for _, name := range []string{userFile, "personas"} {
+		if info, err := os.Lstat(filepath.Join(h.Dir, name)); h.Dir != "" && err == nil {
+			present[name] = info
+		}
+	}
+	if len(present) == 0 {
+		return h
+	}
+	tracked, err := git.NewKeeper(h.Dir, getenv).Tracked(ctx)
+	if err != nil {
+		tracked = slices.Collect(maps.Keys(present)) // if git cannot say, assume the worst
+	}
+	// Names are not compared, since many disks open a tracked Config.yaml as config.yaml.
+	tops := map[string]fs.FileInfo{}
+	for _, file := range tracked {
+		top, rest, _ := strings.Cut(file, "/")
+		if _, known := tops[top]; !known {
+			tops[top], _ = os.Lstat(filepath.Join(h.Dir, top)) // one that is gone is like no other
+		}
+		for name, info := range present {
+			if os.SameFile(info, tops[top]) {
+				h.shared = append(h.shared, path.Join(name, rest))
+			}
 		}
 	}
 	return h
@@ -67,7 +86,7 @@ func (h Home) Exists() bool {
 // Shares reports whether the vault's git tracks a file, so that anyone who can push to it may have written it.
 func (h Home) Shares(name string) bool {
 	return slices.ContainsFunc(h.shared, func(tracked string) bool {
-		return strings.EqualFold(tracked, name) || strings.HasPrefix(name, tracked+"/")
+		return strings.EqualFold(tracked, name) || strings.HasPrefix(strings.ToLower(name), strings.ToLower(tracked)+"/")
 	})
 }
 

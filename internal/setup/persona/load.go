@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"inquest/internal/disk"
 	"inquest/internal/setup/config"
 	"inquest/internal/text"
 )
@@ -110,7 +111,7 @@ func (d dialect) pick(guides map[string]string) []file {
 	return files
 }
 
-// readFolder reads the dialect's personas in one of the user's folders, following links.
+// readFolder reads the dialect's personas in one of the user's folders, following the links that are the user's own.
 func (d dialect) readFolder(dir string, home config.Home) []file {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && d.isOwn() && home.Exists() {
@@ -122,7 +123,11 @@ func (d dialect) readFolder(dir string, home config.Home) []file {
 			origin := filepath.Join(dir, name)
 			if info, err := os.Stat(origin); d.holds(name) && err == nil && info.Mode().IsRegular() {
 				data, err := os.ReadFile(origin)
-				files = append(files, file{origin, text.Decode(data), err, !home.Shares(path.Join("personas", name))})
+				shared := home.Shares(path.Join("personas", name))
+				if shared && filepath.Dir(dir) == home.Dir {
+					data, err = disk.ReadPlain(home.Dir, path.Join("personas", name), info.Size())
+				}
+				files = append(files, file{origin, text.Decode(data), err, !shared})
 			}
 		}
 	}

@@ -19,12 +19,12 @@ func NewKeeper(dir string, getenv func(string) string) Keeper {
 	return Keeper{newRunner(dir, getenv).with("GIT_DIR="+filepath.Join(dir, ".git"), "GIT_WORK_TREE="+dir)}
 }
 
-// Tracked lists the files under the given paths that the repository tracks, if there is one.
-func (k Keeper) Tracked(ctx context.Context, paths ...string) ([]string, error) {
+// Tracked lists the files that the repository tracks, if there is one.
+func (k Keeper) Tracked(ctx context.Context) ([]string, error) {
 	if _, err := os.Stat(filepath.Join(k.run.dir, ".git")); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	files, err := k.run.records(ctx, "", append([]string{"ls-files", "-z", "--"}, paths...)...)
+	files, err := k.run.records(ctx, "", "ls-files", "-z")
 	if failed, ok := errors.AsType[*Error](err); ok && strings.Contains(failed.Stderr, "not a git repository") {
 		return nil, nil // another process is still making it
 	}
