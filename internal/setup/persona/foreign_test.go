@@ -89,3 +89,13 @@ func TestWhichFolderWins(t *testing.T) {
 		t.Errorf("with Xavier's folder as the home, got %d personas and %q", len(set), notices)
 	}
 }
+
+func TestAnOverrideLeavesAPersonaSwitchedOff(t *testing.T) {
+	for override, want := range map[string]bool{"A new lens.": true, "---\nenabled: true\n---\n": false} {
+		r := gittest.New(t, "main")
+		r.Commit(gittest.Files{"../home/.inquest/personas/testing.md": "---\nenabled: false\n---\n", ".inquest/personas/testing.md": override})
+		if set, _, _ := loadFrom(t, r, "x"); set["testing"].Disabled != want {
+			t.Errorf("with %q, disabled is %v", override, !want)
+		}
+	}
+}

@@ -35,6 +35,8 @@ type Persona struct {
 	Origin      string // its file, or BuiltIn
 	Library     bool   // it joins only if its tags match or it is asked for
 	Added       bool   // no built-in has its name
+
+	switched bool // its file says whether it is enabled
 }
 
 // BuiltIn is the origin of the personas in the binary.
@@ -120,7 +122,7 @@ func (p *Persona) set(field config.Field) error {
 		}
 	case "enabled":
 		value := strings.ToLower(field.Text())
-		p.Disabled = slices.Contains([]string{"false", "no", "off"}, value)
+		p.Disabled, p.switched = slices.Contains([]string{"false", "no", "off"}, value), value != ""
 		if !p.Disabled && !slices.Contains([]string{"true", "yes", "on", ""}, value) {
 			return fmt.Errorf("enabled: %q is neither true nor false", field.Text())
 		}

@@ -1,6 +1,7 @@
 package persona
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -33,8 +34,8 @@ func TestBuiltIns(t *testing.T) {
 			}
 		}
 		again, err := Parse(p.Name+".md", p.File())
-		if again.Origin = BuiltIn; err != nil || !cmp.Equal(p, again) {
-			t.Errorf("%s does not read back: %v\n%s", p.Name, err, cmp.Diff(p, again))
+		if again.Origin = BuiltIn; err != nil || !reflect.DeepEqual(p, again) {
+			t.Errorf("%s does not read back: %v\n%s", p.Name, err, cmp.Diff(p, again, cmp.AllowUnexported(p)))
 		}
 	}
 	if p, err := Parse("new.md", Template); err != nil || p.routed() {
@@ -53,6 +54,7 @@ func TestRoute(t *testing.T) {
 		{gittest.Files{"README.md": "Set the password, then run the SQL migration.\n"}, nil, "correctness security performance"},
 		{gittest.Files{"a.go": "author := blocked\n"}, nil, "correctness security performance"},
 		{gittest.Files{"db/001.sql": "ALTER TABLE a DROP b;\n"}, nil, "correctness database security"},
+		{gittest.Files{"Data/Migrations/Init.cs": "x = 1;\n"}, nil, "correctness database security"},
 		{gittest.Files{"a.py": "db.execute(f'SELECT {x}')\n"}, nil, "correctness security performance"},
 		{gittest.Files{"ui/App.tsx": "useEffect(f)\n", "ui/App.test.tsx": "x\n", "chat.py": "openai.chatCompletion(userEmail)\n"}, nil, "correctness frontend testing ai-llm"},
 		{gittest.Files{"a.go": strings.Repeat("x++\n", 20)}, nil, "correctness testing security"},

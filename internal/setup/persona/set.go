@@ -26,6 +26,9 @@ func (s Set) add(p Persona, d dialect) error {
 	case !p.routed() && !old.Library:
 		p.Paths, p.Keywords, p.When = old.Paths, old.Keywords, old.When
 	}
+	if !p.switched {
+		p.Disabled = old.Disabled
+	}
 	if p.Kinds == nil {
 		p.Kinds = old.Kinds
 	}

@@ -87,7 +87,7 @@ const (
 func (s signals) match(p Persona) (score int, reasons []string) {
 	var touched, mentioned []string
 	for _, name := range s.paths {
-		if slices.ContainsFunc(p.Paths, func(glob string) bool { return filetype.Matches(glob, name) }) {
+		if slices.ContainsFunc(p.Paths, func(glob string) bool { return filetype.Matches(strings.ToLower(glob), strings.ToLower(name)) }) {
 			touched = append(touched, text.Name(name))
 		}
 	}
