@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -95,7 +96,8 @@ func (c *cast) engage(ctx context.Context) (err error) {
 		return err
 	}
 	for _, p := range r.Personas.Sorted() {
-		if p.Model != "" {
+		named := slices.ContainsFunc(r.Request.Personas, func(name string) bool { return persona.Canonical(name) == p.Name })
+		if p.Model != "" && (named || r.Request.Personas == nil && !p.Disabled) {
 			_, _ = c.open(ctx, p.Model) // a failure matters only if the persona is seated
 		}
 	}

@@ -25,7 +25,8 @@ type checkpoint struct {
 // series names the reviews whose results may be carried from one to the next: one change, by the same panel and models.
 func (p *Plan) series() string {
 	r := p.review
-	facts := []string{r.repo.Root, r.Change.Target.Change, r.Change.Target.Base.Name, string(r.Request.Mode), p.Model, p.cast.lead.Identity, r.Settings.Verifier}
+	facts := []string{r.repo.Root, r.Change.Target.Change, r.Change.Target.Base.Name, fmt.Sprint(r.Request.Target.Scope)}
+	facts = append(facts, string(r.Request.Mode), p.Model, p.cast.lead.Identity, r.Settings.Verifier)
 	return text.Digest(slices.Concat(facts, r.Change.Paths, r.Request.Personas, r.Request.Debate)...)[:24]
 }
 
@@ -48,14 +49,14 @@ func (p *Plan) carries() bool {
 
 // narrow works out which files the reviewers need to see.
 func (p *Plan) narrow() (err error) {
-	r := p.review
+	r, setup := p.review, p.setup()
 	p.known = p.memory.decisions
 	if p.carries() && !r.Request.Fresh {
 		var c checkpoint
 		data, again := r.journal.Checkpoint(p.series(), r.Change.Target.Head.Tree)
 		switch {
 		case gob.NewDecoder(bytes.NewReader(data)).Decode(&c) != nil: // there is none, or none that this release can read
-		case again:
+		case again && c.To.Setup == setup:
 			// A later dismissal is applied after verifying, since before it, it would change the verifiers' questions.
 			p.last = c.From
 			p.known = slices.DeleteFunc(slices.Clone(p.known), func(d vault.Decision) bool { return !slices.Contains(c.Decisions, d.ID) })
@@ -63,7 +64,7 @@ func (p *Plan) narrow() (err error) {
 			p.last = c.To
 		}
 	}
-	p.step, err = carry.From(p.last, r.Change, p.setup())
+	p.step, err = carry.From(p.last, r.Change, setup)
 	return err
 }
 

@@ -38,6 +38,7 @@ type Step struct {
 	files  map[string]File // as they are now
 	asked  map[string]bool
 	edited [][]string // the lines of each edited file
+	shrunk bool       // a file has left the change
 }
 
 // From compares a change with its last review, which may be nil.
@@ -72,6 +73,7 @@ func From(last *State, c *change.Change, setup string) (*Step, error) {
 	}
 	for name, was := range before {
 		if _, still := s.files[name]; !still { // it is as on the base again
+			s.shrunk = true
 			markDifferences(touched, was.Outline, s.outline(name))
 		}
 	}

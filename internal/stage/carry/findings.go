@@ -83,7 +83,7 @@ func (s *Step) fateOf(f *finding.Finding) fate {
 	if _, carried := s.Carried(f.File); carried {
 		// The fix may be in a caller, or a new test.
 		names := slices.Collect(maps.Keys(s.files[f.File].Outline))
-		if slices.ContainsFunc(s.edited, func(lines []string) bool { return codemap.Uses(lines, names) }) {
+		if s.shrunk || slices.ContainsFunc(s.edited, func(lines []string) bool { return codemap.Uses(lines, names) }) {
 			return inDoubt
 		}
 		return kept
@@ -94,11 +94,16 @@ func (s *Step) fateOf(f *finding.Finding) fate {
 	switch {
 	case s.asked[f.File] && (exists || stands):
 		return inDoubt
-	case !stands || f.Removed && wasChanged:
+	case f.Removed && !stands:
+		if _, err := ground.Locate(s.change, f.File, f.Evidence, f.Line); err != nil {
+			return merged // what it removed is not back
+		}
+		return gone
+	case !stands:
 		return gone
 	case wasChanged:
 		return merged
-	case len(s.Ask) == 0:
+	case len(s.Ask) == 0 && !s.shrunk:
 		return kept
 	}
 	return inDoubt // it is in code that the change affects from afar
