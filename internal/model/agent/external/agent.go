@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"inquest/internal/finding"
@@ -139,14 +140,18 @@ func (a *Agent) run(ctx context.Context, q question) (outcome, error) {
 		fmt.Errorf("%s did not finish in %s; run the same command to try again", a.program.process.name, a.job.Deadline))
 	defer cancel()
 	p := a.program.driver.ask(a.base, q)
-	p.begun = q.begun
+	var spoke atomic.Bool
+	p.begun = func() {
+		spoke.Store(true)
+		q.begun()
+	}
 	ended, err := p.run(ctx)
 	o := a.program.driver.read(ended, q)
 	if err == nil {
 		err = a.program.failure(o, ended)
 	}
-	if err == nil && o.tokens == (finding.Tokens{}) {
-		// A program that reports no usage must not make the budget endless.
+	if worked := err == nil || spoke.Load() || errors.Is(ctx.Err(), context.DeadlineExceeded); worked && o.tokens == (finding.Tokens{}) {
+		// A program that reports no usage, or fails before it can, must not make the budget endless.
 		o.tokens = finding.Tokens{Input: q.size(), Output: llm.Tokens(len(o.answer))}
 	}
 	settle(o)

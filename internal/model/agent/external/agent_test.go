@@ -52,6 +52,14 @@ func TestBudgetIsReservedBeforeARun(t *testing.T) {
 	}
 }
 
+func TestARunThatFailsMidwayIsCharged(t *testing.T) {
+	ledger := budget.New(budget.Limits{})
+	_, err := newMachine(t).agent(Claude(), `echo '{"type":"stream_event"}'; exit 1`, Job{Ledger: ledger}).Do(t.Context(), task("Look."))
+	if wantError(t, err, "claude failed"); ledger.Usage().Input == 0 {
+		t.Error("it cost nothing")
+	}
+}
+
 func TestLargePromptGoesOnStandardInput(t *testing.T) {
 	m, big := newMachine(t), task(strings.Repeat("x", 200_000))
 	big.Brief.Text = strings.Repeat("y", 200_000)
@@ -142,6 +150,7 @@ func TestExitZeroIsNotEnough(t *testing.T) {
 		{Codex(), codexSays + `{"type":"turn.failed","error":{"message":"unexpected status 404"}}`, "check --model"},
 		{Codex(), `{"type":"error","message":"Reconnecting"}` + "\n" + codexSays + `{"type":"turn.completed"}`, ""},
 		{Gemini(), geminiSays, silent},
+		{Gemini(), `{"type":"result","status":"error","error":{"message":"You exceeded your current quota. See docs/rate-limits."}}`, "try again"},
 		{Gemini(), geminiSays + `{"type":"result","status":"error","error":{"message":"API key not valid"}}`, "could not log in"},
 		{Gemini(), geminiSays + `{"type":"tool_use"}` + "\n" + geminiSays + `{"type":"result","status":"success"}`, ""},
 	} {

@@ -56,6 +56,8 @@ func claudeLogin(ctx context.Context, p process, e Environment) (Login, error) {
 	// A gateway has a key of its own, and must not be sent the user's login.
 	if key != "" && (isThirdParty(address) || address != "" && !byKey.KeyOnly) {
 		return byKey, nil
+	} else if isThirdParty(address) {
+		return Login{}, errors.New("ANTHROPIC_BASE_URL names a gateway; export its key as ANTHROPIC_AUTH_TOKEN or ANTHROPIC_API_KEY")
 	}
 	ended, err := p.withArgs("--restricted", "auth", "status").run(ctx)
 	status := gjson.Parse(ended.stdout)
@@ -86,7 +88,9 @@ func isThirdParty(address string) bool {
 func cloudLogin(e Environment) (Login, bool) {
 	for _, cloud := range []struct{ name, choice, variables string }{
 		{"Amazon Bedrock", "CLAUDE_CODE_USE_BEDROCK", `ANTHROPIC_BEDROCK_BASE_URL AWS_REGION AWS_DEFAULT_REGION AWS_PROFILE AWS_CONFIG_FILE
-			AWS_SHARED_CREDENTIALS_FILE AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AWS_BEARER_TOKEN_BEDROCK`},
+			AWS_SHARED_CREDENTIALS_FILE AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AWS_BEARER_TOKEN_BEDROCK
+			AWS_ROLE_ARN AWS_ROLE_SESSION_NAME AWS_WEB_IDENTITY_TOKEN_FILE AWS_CONTAINER_CREDENTIALS_RELATIVE_URI
+			AWS_CONTAINER_CREDENTIALS_FULL_URI AWS_CONTAINER_AUTHORIZATION_TOKEN AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE`},
 		{"Vertex AI", "CLAUDE_CODE_USE_VERTEX", "ANTHROPIC_VERTEX_BASE_URL ANTHROPIC_VERTEX_PROJECT_ID CLOUD_ML_REGION GOOGLE_APPLICATION_CREDENTIALS"},
 		{"Microsoft Foundry", "CLAUDE_CODE_USE_FOUNDRY", "ANTHROPIC_FOUNDRY_BASE_URL ANTHROPIC_FOUNDRY_RESOURCE ANTHROPIC_FOUNDRY_API_KEY"},
 	} {

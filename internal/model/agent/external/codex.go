@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,7 +33,7 @@ func codexLogin(ctx context.Context, p process, e Environment) (Login, error) {
 	// A review ignores the user's settings, and so would send the code past the provider that they name.
 	file, content := e.settings("CODEX_HOME", ".codex", "config.toml")
 	top, _, _ := strings.Cut("\n"+string(content), "\n[") // tables follow
-	if chosen := codexProvider.FindStringSubmatch(top); chosen != nil && chosen[1] != "openai" {
+	if slices.ContainsFunc(codexProvider.FindAllStringSubmatch(top, -1), func(chosen []string) bool { return chosen[1] != "openai" }) {
 		if key == "" || address == "" {
 			return Login{}, fmt.Errorf("%s names a provider, but a review runs codex without its settings; set OPENAI_BASE_URL and OPENAI_API_KEY for it", file)
 		}

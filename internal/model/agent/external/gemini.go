@@ -32,11 +32,19 @@ func Gemini() Maker {
 
 const byGeminiKey = "gemini-api-key"
 
+var geminiVariable = regexp.MustCompile(`(?m)^\s*(?:export\s+)?(GEMINI_API_KEY|GOOGLE_API_KEY|GOOGLE_CLOUD_PROJECT|GOOGLE_\w+_BASE_URL)\s*=`)
+
 // geminiLogin reads which login the user chose, since Gemini CLI has no command that says.
 func geminiLogin(_ context.Context, _ process, e Environment) (Login, error) {
 	file, content := e.settings("GEMINI_CLI_HOME", "", ".gemini/settings.json")
 	settings := gjson.ParseBytes(pretty.Spec(content)) // it may have comments
 	const remedy = "run `gemini` and sign in, or set GEMINI_API_KEY"
+	variables, lines := e.settings("GEMINI_CLI_HOME", "", ".gemini/.env")
+	for _, set := range geminiVariable.FindAllSubmatch(lines, -1) {
+		if e(string(set[1])) == "" {
+			return Login{}, fmt.Errorf("%s sets %s, but a review runs gemini without that file; export the variable", variables, set[1])
+		}
+	}
 	switch chosen := settings.Get("security.auth.selectedType").Str; {
 	case e.first("GEMINI_API_KEY") != "" && cmp.Or(chosen, byGeminiKey) == byGeminiKey:
 		login := keyLogin(e, "GEMINI_API_KEY")

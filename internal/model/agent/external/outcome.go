@@ -50,7 +50,8 @@ func keys(object gjson.Result) []string {
 
 var (
 	loggedOut = regexp.MustCompile(`(?i)not logged in|(?:log|sign) ?in again|API key not valid|API key expired`)
-	usedUp    = regexp.MustCompile(`(?i)usage limit|hit your .*limit|credit balance|quota exceeded|exceeded your current quota|daily quota`)
+	usedUp    = regexp.MustCompile(`(?i)usage limit|hit your .*limit|credit balance|daily quota|PerDay`)
+	overQuota = regexp.MustCompile(`(?i)quota exceeded|exceeded your current quota`) // which Gemini says of a rate limit too
 )
 
 // failure says why a run gave no answer, or is nil. It is an llm.FatalError if every other run would fail too.
@@ -72,7 +73,8 @@ func (p *Program) failure(o outcome, e exit) error {
 	switch {
 	case o.status == http.StatusUnauthorized || o.status == http.StatusForbidden || loggedOut.MatchString(o.problem):
 		return fatal("%s could not log in (%s); %s", name, said, p.remedy)
-	case o.status == http.StatusPaymentRequired || usedUp.MatchString(o.problem):
+	case o.status == http.StatusPaymentRequired || usedUp.MatchString(o.problem),
+		overQuota.MatchString(o.problem) && !strings.Contains(o.problem, "rate-limit"):
 		return fatal("%s has no allowance left (%s); run the same command when it has, or choose another --model", name, said)
 	case o.status == http.StatusNotFound:
 		return fatal("%s cannot find this model (%s); check --model", name, said)

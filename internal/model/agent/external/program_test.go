@@ -120,6 +120,8 @@ func TestSettingsThatAReviewCannotHonour(t *testing.T) {
 		{Claude(), ".claude/settings.json", `{"env": {"CLAUDE_CODE_USE_BEDROCK": "0", "DEBUG": "1"}}`, ""},
 		{Codex(), ".codex/config.toml", "model = 'm'\nmodel_provider = 'azure'\n", "names a provider"},
 		{Codex(), ".codex/config.toml", "model_provider = 'openai'\n", ""},
+		{Codex(), ".codex/config.toml", "model_provider = 'openai'\nopenai_base_url = 'https://gateway.invalid'\n", "names a provider"},
+		{Gemini(), ".gemini/.env", "# mine\nexport GOOGLE_CLOUD_PROJECT=a\n", "sets GOOGLE_CLOUD_PROJECT"},
 		{Codex(), ".codex/config.toml", "[profiles.work]\nmodel_provider = 'azure'\n", ""},
 		{Gemini(), ".gemini/settings.json", `{"security": {"auth": {"selectedType": "oauth-personal"}}, "context": {"includeDirectories": ["~"]}}`, "more than the copy"},
 	} {
@@ -133,4 +135,13 @@ func TestSettingsThatAReviewCannotHonour(t *testing.T) {
 			t.Errorf("%s: %v", test.content, err)
 		}
 	}
+}
+
+func TestAGatewayNeverGetsTheLogin(t *testing.T) {
+	m := newMachine(t)
+	m.install(Claude(), "")
+	m.logIn()
+	m.env["ANTHROPIC_BASE_URL"] = "https://gateway.invalid"
+	_, err := Claude().Detect(t.Context(), m.getenv)
+	wantError(t, err, "export its key")
 }
