@@ -104,7 +104,7 @@ func (l *loader) tree(ctx context.Context, id git.ID) func() (*snapshot.Snapshot
 	if l.trees[id] == nil {
 		wait := sync.OnceValues(func() (*snapshot.Snapshot, error) {
 			entries, err := l.store.Entries(ctx, id)
-			return snapshot.New(entries, func(e git.Entry) ([]byte, error) { return l.store.Read(e.ID) }, l.redactor), err
+			return snapshot.New(entries, l.store.Content, l.redactor), err
 		})
 		l.trees[id] = wait
 		l.listing.Go(func() { _, _ = wait() })
