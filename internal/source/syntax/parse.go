@@ -34,6 +34,7 @@ func parse(name string, lines []string) (File, bool) {
 	if len(source) > maxParseBytes {
 		return File{}, false
 	}
+	useSystemAllocator()
 	w := walker{grammar: load(), source: source, lines: len(lines)}
 	parser := sitter.NewParser()
 	defer parser.Close()
