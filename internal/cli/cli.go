@@ -100,6 +100,7 @@ func (a *app) root() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(a.reviewCommand(), a.showCommand(), a.historyCommand(), a.dismissCommand(), a.personasCommand(), a.doctorCommand(), a.demoCommand())
+	root.AddCommand(a.forgeCommands()...)
 	return root
 }
 
