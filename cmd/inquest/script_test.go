@@ -19,6 +19,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"inquest/internal/source/syntax"
+	"inquest/internal/testkit/forgetest"
 	"inquest/internal/testkit/gittest"
 	"inquest/internal/testkit/modeltest"
 )
@@ -46,6 +47,7 @@ func TestScripts(t *testing.T) {
 		Condition: func(string) (bool, error) { return syntax.Parse("a.py", []string{"a"}).Checked, nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "model": model, "requests": requests, "answer": answerPending, "json": jsonIs,
+			"forge": forge, "action": action,
 			"commit": commit, "fill": fill, "dump": dump, "await": await,
 			"valid": func(ts *testscript.TestScript, _ bool, _ []string) {
 				ts.Check(resolved.Validate(gjson.Parse(ts.ReadFile("stdout")).Value()))
@@ -63,6 +65,7 @@ const (
 type session struct {
 	*modeltest.Server
 	rules []rule
+	forge *forgetest.Server // once the script has started it
 }
 
 // rule answers the tasks of one kind that mention some text, with a reply for each turn. The last one repeats.
@@ -113,13 +116,16 @@ func setUp(env *testscript.Env, programs string) error {
 
 // exits CODE ARG... runs inquest and checks its exit code.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
+	checkExit(ts, ts.Exec("inquest", args[1:]...), args[0])
+}
+
+func checkExit(ts *testscript.TestScript, err error, want string) {
 	code := 0
-	err := ts.Exec("inquest", args[1:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		code, err = exit.ExitCode(), nil
 	}
-	if ts.Check(err); strconv.Itoa(code) != args[0] {
-		ts.Fatalf("exit code %d, want %s", code, args[0])
+	if ts.Check(err); strconv.Itoa(code) != want {
+		ts.Fatalf("exit code %d, want %s", code, want)
 	}
 }
 

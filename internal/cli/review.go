@@ -29,6 +29,11 @@ func (a *app) review(ctx context.Context, world review.World, o *reviewOptions) 
 	if o.dryRun {
 		return a.dryRun(&o.output, plan)
 	}
+	if r.Request.Post.Wanted {
+		if err := r.Postable(ctx, plan.Outline()); err != nil {
+			return err
+		}
+	}
 	a.announce(plan)
 	if r.Request.Mode == finding.Ultra && plan.Asks() && !o.yes && o.Resume == "" {
 		if err := a.confirm(ctx, plan); err != nil {
@@ -51,7 +56,10 @@ func (a *app) review(ctx context.Context, world review.World, o *reviewOptions) 
 	code := verdictCode(ctx, outcome.Result, r.Settings.FailOn)
 	if err := a.print(&o.output, outcome.Result); err != nil {
 		a.complain(err)
-		return cmp.Or(code, exitIncomplete)
+		code = cmp.Or(code, exitIncomplete)
+	}
+	if r.Request.Post.Wanted && ctx.Err() == nil {
+		return cmp.Or(code, a.publish(ctx, r, outcome.Result))
 	}
 	return code
 }
@@ -112,7 +120,7 @@ func save(r *review.Review, outcome review.Outcome) {
 	}
 	if result.Mode == finding.Ultra && !r.Request.NoSave && len(result.Paths(finding.Reviewed))+len(result.Findings) > 0 {
 		if path, err := archive.SaveReport(r.Root, r.Settings.ReportDir, result); note("report", err) {
-			result.Report = path
+			result.Report = r.Shown(path)
 		}
 	}
 	if artifacts {

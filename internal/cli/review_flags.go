@@ -30,11 +30,11 @@ func (a *app) reviewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review [target] [-- path...]",
 		Short: "Review a change; never modifies code",
-		Long: "Review a change. The target is a branch, a commit, A..B or A...B. With none, it is everything since this\n" +
-			"branch left its base, uncommitted work included. Paths after -- narrow it.\n\n" +
+		Long: "Review a change. The target is a branch, a commit, A..B, A...B, or a pull request's number or URL. With none,\n" +
+			"it is everything since this branch left its base, uncommitted work included. Paths after -- narrow it.\n\n" +
 			"Exit codes: 0 passed, 1 a finding at or above --fail-on, 2 bad usage, 3 incomplete,\n" +
 			"4 waiting for the host agent, 130 interrupted.",
-		Example: "  inquest review\n  inquest review --quick --staged\n  inquest review main...topic -- src/\n  inquest review --ultra HEAD",
+		Example: "  inquest review\n  inquest review --quick --staged\n  inquest review main...topic -- src/\n  inquest review --ultra HEAD\n  inquest review 123 --post",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if o.Mode, err = oneOf(finding.Panel, map[string]chosen[finding.Mode]{
 				"--quick": {quick, finding.Quick}, "--ultra": {ultra, finding.Ultra},
@@ -45,6 +45,9 @@ func (a *app) reviewCommand() *cobra.Command {
 				"--staged": {staged, target.Staged}, "--uncommitted": {uncommitted, target.Uncommitted}, "--files": {files, target.WholeFiles},
 			}); err != nil {
 				return err
+			}
+			if o.Post.Votes() && !o.Post.Wanted {
+				return errors.New("--approve and --request-changes go with --post")
 			}
 			o.Flags = settingFlags(cmd)
 			if err := errors.Join(o.takeArguments(args, cmd.ArgsLenAtDash()), o.check()); err != nil {
@@ -77,6 +80,8 @@ func (a *app) reviewCommand() *cobra.Command {
 	flags.BoolVar(&o.Fresh, "fresh", false, "ask again instead of reusing stored answers")
 	flags.BoolVar(&o.NoSave, "no-save", false, "save neither the vault's note nor the ultra report")
 	flags.BoolVar(&o.Artifacts, "artifacts", false, "keep the diff, the answers and the result in .context/reviews")
+	flags.BoolVar(&o.Post.Wanted, "post", false, "publish the result to the pull request")
+	addVoteFlags(cmd, &o.Post)
 	flags.StringVar(&o.Resume, "resume", "", "go on with a `RUN` that waits for the host agent, on its own trees")
 	complete(cmd, "fail-on", "critical", "high", "medium", "low", "none")
 	_ = cmd.RegisterFlagCompletionFunc("base", a.completeBranches)

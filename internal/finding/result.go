@@ -51,9 +51,10 @@ type Result struct {
 
 // Target names what was reviewed.
 type Target struct {
-	Label   string `json:"label"`  // such as "topic and uncommitted work"
-	Change  string `json:"change"` // names it across edits: "branch topic", or else "from" and the commit it starts from
-	Topic   string `json:"topic"`  // the branch, or else the commit
+	Label   string `json:"label"`             // such as "topic and uncommitted work"
+	Change  string `json:"change"`            // names it across edits: "pull request 7", "branch topic", or else "from" and the commit it starts from
+	Topic   string `json:"topic"`             // "pr-7", the branch, or else the commit
+	Request string `json:"request,omitempty"` // the pull request's URL
 	Base    End    `json:"base"`
 	Head    End    `json:"head"`
 	Added   int    `json:"added"`

@@ -39,7 +39,7 @@ func (r *Review) recall() memory {
 	for _, file := range r.Change.Reviewable() {
 		paths = append(paths, file.Names()...)
 	}
-	m := memory{recent: r.Vault.Notes(r.Change.Target.Change, vault.Recent), decisions: r.Vault.Decisions(r.Change.Guides)}
+	m := memory{recent: r.Vault.Notes(r.Change.Target.Change, vault.Recent), decisions: append(r.Vault.Decisions(r.Change.Guides), r.replies...)}
 	vault.ApplyDecisions(m.recent, m.decisions)
 	m.patterns = vault.Patterns(m.recent)
 	for _, p := range m.patterns {

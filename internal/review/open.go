@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"inquest/internal/finding"
+	"inquest/internal/forge/publish"
 	"inquest/internal/journal"
 	"inquest/internal/model/agent"
-	"inquest/internal/model/backend"
 	"inquest/internal/setup/config"
 	"inquest/internal/setup/persona"
 	"inquest/internal/source/change"
@@ -32,7 +32,9 @@ type Request struct {
 	Fresh     bool           // ignore the journal
 	NoSave    bool
 	Artifacts bool
-	Resume    string // a run that waits for the host agent; it brings its own target and mode
+	Post      publish.Options // carried here so that a resumed run has them
+	Offline   bool            // do not look for the branch's pull request
+	Resume    string          // a run that waits for the host agent; it brings its own target and mode
 }
 
 // World is what a review runs in.
@@ -57,7 +59,9 @@ type Review struct {
 	store    *git.Store // nil in a resumed run
 	redactor *redact.Redactor
 	journal  *journal.Journal
-	fields   []config.Field // every layer of the settings
+	fields   []config.Field   // every layer of the settings
+	pull     *pull            // nil if the change has no pull request, and in a resumed run
+	replies  []vault.Decision // the dismissals that were made on the pull request
 	checked  []finding.Finding
 	notices  []string
 	closers  []io.Closer // agents that hold something temporary
@@ -69,15 +73,15 @@ func Open(ctx context.Context, world World, request Request) (*Review, error) {
 	if err := request.Target.Validate(); err != nil {
 		return nil, err
 	}
-	r := &Review{Request: request, world: world, redactor: redact.New(backend.Env{Getenv: world.Getenv}.Keys()...), journal: journal.Open(world.Getenv)}
+	r := &Review{Request: request, world: world, redactor: newRedactor(world), journal: journal.Open(world.Getenv)}
 	if err := r.open(ctx); err != nil {
-		return nil, errors.Join(err, r.Close())
+		return nil, errors.Join(r.masked(err), r.Close())
 	}
 	return r, nil
 }
 
 func (r *Review) open(ctx context.Context) (err error) {
-	if r.repo, err = git.Open(ctx, r.world.Dir, r.world.Getenv); err != nil {
+	if err := r.locate(ctx); err != nil {
 		return err
 	}
 	if r.Root, err = os.OpenRoot(r.repo.Root); err != nil {
@@ -99,7 +103,9 @@ func (r *Review) open(ctx context.Context) (err error) {
 		return err
 	}
 	r.Change.Exclude(r.Settings.Exclude)
-	r.Personas, r.notices, err = persona.Load(r.home, r.Change.Guides)
+	var notices []string
+	r.Personas, notices, err = persona.Load(r.home, r.Change.Guides)
+	r.notices = append(r.notices, notices...)
 	return err
 }
 
@@ -117,7 +123,7 @@ func (r *Review) read(ctx context.Context) error {
 	if r.store, err = r.repo.NewStore(ctx); err != nil {
 		return err
 	}
-	resolved, err := target.Resolve(ctx, r.repo, r.store, r.Request.Target, own.Base)
+	resolved, err := r.resolve(ctx, own.Base)
 	if err == nil {
 		r.Change, err = change.Load(ctx, r.repo, r.store, resolved, r.redactor)
 	}
@@ -129,6 +135,7 @@ func (r *Review) read(ctx context.Context) error {
 		return err
 	}
 	r.fields, r.Change.Notices = slices.Concat(user, shared, overrides), slices.Concat(r.Change.Notices, ownNotices, notices)
+	r.readReplies(ctx)
 	r.checked, err = check.Run(r.Change)
 	return err
 }
@@ -171,7 +178,7 @@ func (r *Review) Remember(result *finding.Result) {
 // OpenHere is Open for a command that wants the settings and personas in force, whatever state the branch is in.
 // unsure says why the branch's own change could not be read, in which case the change is the uncommitted one.
 func OpenHere(ctx context.Context, world World) (r *Review, unsure, err error) {
-	r, err = Open(ctx, world, Request{Mode: finding.Panel})
+	r, err = Open(ctx, world, Request{Mode: finding.Panel, Offline: true})
 	if errors.Is(err, target.ErrNoBase) || errors.Is(err, git.ErrMissing) {
 		unsure = err
 		r, err = Open(ctx, world, Request{Mode: finding.Panel, Target: target.Spec{Scope: target.Uncommitted}})

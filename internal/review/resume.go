@@ -2,6 +2,7 @@ package review
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"inquest/internal/model/agent/host"
 	"inquest/internal/setup/config"
 	"inquest/internal/source/change"
+	"inquest/internal/vault"
 )
 
 // pinned is a run that waits for the host agent. With the masked copy beside it, it stands in for the repository.
@@ -20,6 +22,7 @@ type pinned struct {
 	Fields  []config.Field
 	Facts   change.Facts
 	Checked []finding.Finding
+	Replies []vault.Decision
 }
 
 // exchange opens the folder of a run. Answers that came with the repository would let a change review itself.
@@ -34,7 +37,7 @@ func (r *Review) exchange(ctx context.Context, run string) (*host.Exchange, erro
 
 func (r *Review) pin(exchange *host.Exchange) error {
 	var state bytes.Buffer
-	if err := gob.NewEncoder(&state).Encode(pinned{r.Request, r.fields, r.Change.Facts, r.checked}); err != nil {
+	if err := gob.NewEncoder(&state).Encode(pinned{r.Request, r.fields, r.Change.Facts, r.checked, r.replies}); err != nil {
 		return err
 	}
 	return exchange.SaveState(state.Bytes())
@@ -55,7 +58,8 @@ func (r *Review) resume(ctx context.Context) error {
 		return fmt.Errorf("run %s cannot be resumed (%w); run the review again without --resume", run, err)
 	}
 	p.Request.NoSave, p.Request.Artifacts = p.Request.NoSave || r.Request.NoSave, p.Request.Artifacts || r.Request.Artifacts
-	r.Request, r.fields, r.checked = p.Request, slices.Concat(p.Fields, flags), p.Checked
+	p.Request.Post = cmp.Or(r.Request.Post, p.Request.Post)
+	r.Request, r.fields, r.checked, r.replies = p.Request, slices.Concat(p.Fields, flags), p.Checked, p.Replies
 	r.Request.Resume, r.Change = run, &change.Change{Facts: p.Facts}
 	r.Change.Before, r.Change.After = exchange.Trees(r.redactor)
 	return nil

@@ -24,6 +24,9 @@ import (
 // maxBytes bounds both versions of all changed files together, since they are held in memory.
 const maxBytes = 512 << 20
 
+// maxDescription leaves room in a briefing for the commits' messages.
+const maxDescription = 2500
+
 // Change is what a review looks at.
 type Change struct {
 	Facts
@@ -92,6 +95,9 @@ func Load(ctx context.Context, repo *git.Repo, store *git.Store, t *target.Targe
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if t.Description != "" { // masked first, since a secret that is cut short may not be recognised
+		l.Messages = []string{text.Clip(redactor.String(t.Description), maxDescription)}
 	}
 	for _, message := range t.Messages {
 		l.Messages = append(l.Messages, redactor.String(message))

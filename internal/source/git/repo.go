@@ -19,6 +19,7 @@ type Repo struct {
 	Shallow bool
 
 	run     runner
+	network []string // variables that only a fetch gets
 	index   string
 	common  string // the git folder that linked worktrees share
 	objects string
@@ -43,7 +44,7 @@ func Open(ctx context.Context, dir string, getenv func(string) string) (*Repo, e
 	}
 	r := &Repo{
 		Root: filepath.FromSlash(facts[0]), Prefix: facts[1], Shallow: facts[5] == "true",
-		index: filepath.Join(facts[2], "index"), objects: facts[3], format: facts[4], common: facts[6],
+		index: filepath.Join(facts[2], "index"), objects: facts[3], format: facts[4], common: facts[6], network: networkSettings(getenv),
 	}
 	r.run = runner{dir: r.Root, env: run.env}
 	// In a commit hook, the index about to be committed is a temporary one beside the usual.

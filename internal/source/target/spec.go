@@ -25,7 +25,7 @@ const (
 
 // Spec is what the user asked to review.
 type Spec struct {
-	Revision string // a branch, commit or range
+	Revision string // a branch, commit or range, or a pull request's number or URL
 	Scope    Scope
 	Base     string
 	Paths    []string // as typed, relative to the folder that the repository was opened from
@@ -34,6 +34,8 @@ type Spec struct {
 // Validate refuses a spec that is contradictory, or that a shell or git could take for more than a name.
 func (s Spec) Validate() error {
 	switch {
+	case s.IsURL() && s.Scope == Default: // neither a shell nor git ever sees it
+		return validName(s.Base)
 	case s.Revision != "" && s.Scope != Default:
 		return fmt.Errorf("give either the target %q or one of --staged, --uncommitted and --files", s.Revision)
 	case s.Scope == WholeFiles && len(s.Paths) == 0:

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,11 +20,12 @@ const maxMessages = 30
 // Target is a resolved Spec. Nothing that happens to the repository afterwards changes it.
 type Target struct {
 	finding.Target
-	Whole    bool     // the files are reviewed as if new
-	Paths    []string // from the root; none means every path
-	Messages []string // of the commits under review, oldest first
-	Skipped  []Skipped
-	Notices  []string
+	Whole       bool     // the files are reviewed as if new
+	Paths       []string // from the root; none means every path
+	Messages    []string // of the commits under review, oldest first
+	Description string   // the title and text of its pull request
+	Skipped     []Skipped
+	Notices     []string
 
 	Trusted  git.ID        // the base branch's tree, which settings and rules are read from
 	Merged   bool          // the base branch already holds the commits under review
@@ -103,19 +103,15 @@ func (r *resolver) surveyBranches(ctx context.Context, spec Spec, defaultBase st
 	return err
 }
 
-var request = regexp.MustCompile(`^(?:#?\d+|https?://.*)$`)
-
 // revision resolves a branch, a commit or a range.
 func (r *resolver) revision(ctx context.Context, spec Spec) error {
 	name := spec.Revision
-	if from, to, ok := strings.Cut(name, ".."); ok && !request.MatchString(name) {
+	if from, to, ok := strings.Cut(name, ".."); ok {
 		to, merged := strings.CutPrefix(to, ".")
 		return r.span(ctx, cmp.Or(from, "HEAD"), cmp.Or(to, "HEAD"), merged)
 	}
 	commit, branch, err := r.lookUp(ctx, name)
-	if request.MatchString(name) && (err != nil || len(name) < 7 && branch == "") {
-		return errors.New("inquest reviews local changes; check the pull request out, or fetch it and name its branch")
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	if branch != "" || spec.Base != "" {

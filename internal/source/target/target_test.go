@@ -93,7 +93,6 @@ func TestBadTargets(t *testing.T) {
 	wantError(t, r, target.Spec{Revision: "nowhere"}, `no branch, tag or commit is called "nowhere"`)
 	wantError(t, r, target.Spec{Revision: "main..nowhere"}, `"nowhere"`)
 	wantError(t, r, target.Spec{Base: "nowhere"}, `"nowhere"`)
-	wantError(t, r, target.Spec{Revision: "123"}, "check the pull request out")
 	wantError(t, r, target.Spec{Revision: "topic", Scope: target.Staged}, "either the target")
 	wantError(t, r, target.Spec{Paths: []string{"tpoic.go"}}, "tpoic.go is not in the working tree")
 	wantError(t, r, target.Spec{Paths: []string{"../home"}}, "outside the repository")

@@ -1,0 +1,134 @@
+package git
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Remote is a repository that is reached over HTTP.
+type Remote struct {
+	URL   string
+	Token string // may be empty
+}
+
+// The refs under which a store keeps what it fetched.
+const (
+	fetchedHead = "refs/fetched/head"
+	fetchedBase = "refs/fetched/base"
+)
+
+// networkSettings are the variables that a fetch needs to get through a proxy and to trust a private authority.
+func networkSettings(getenv func(string) string) []string {
+	var env []string
+	for _, name := range []string{
+		"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY", "no_proxy", "NO_PROXY",
+		"SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH",
+	} {
+		if value := getenv(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// History reads the commits that the store has fetched.
+func (s *Store) History() *Repo { return &Repo{run: s.run} }
+
+// Fetch brings two refs or commits into the store, with enough history to find where they parted, and gives their commits.
+// The user's repository gains nothing, and stays as shallow or as full as it was.
+func (s *Store) Fetch(ctx context.Context, from Remote, headRef, baseRef string) (head, base ID, err error) {
+	run, depths := s.run.with(s.repo.network...).with("GIT_ALLOW_PROTOCOL=http:https"), []string{""}
+	// The token is in the environment, where other users cannot list it. Git would send it after any redirect.
+	settings := []string{"http.lowSpeedLimit=1", "http.lowSpeedTime=120"}
+	if from.Token != "" {
+		credentials := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + from.Token))
+		settings = append(settings, "http.followRedirects=false", "http.extraHeader=Authorization: Basic "+credentials)
+	}
+	if !s.repo.isFull() { // then it must not vouch for what lies behind its commits
+		settings, depths = append(settings, "core.alternateRefsPrefixes=refs/fetched/"), []string{"--depth=16", "--depth=512", "--unshallow"}
+	}
+	run = run.withSettings(settings)
+	for _, depth := range depths {
+		args := strings.Fields("fetch -q --no-tags --no-recurse-submodules --no-write-fetch-head --no-auto-maintenance --refmap= " + depth)
+		if _, err := run.line(ctx, append(args, "--end-of-options", from.URL, "+"+headRef+":"+fetchedHead, "+"+baseRef+":"+fetchedBase)...); err != nil {
+			return "", "", err
+		}
+		var headErr, baseErr error
+		head, headErr = s.History().Resolve(ctx, fetchedHead)
+		base, baseErr = s.History().Resolve(ctx, fetchedBase)
+		enough, err := s.deepEnough(ctx, head, base)
+		if err = errors.Join(headErr, baseErr, err); err != nil || enough {
+			return head, base, err
+		}
+	}
+	return head, base, nil
+}
+
+// isFull reports whether the repository has objects, and all those that its commits refer to.
+func (r *Repo) isFull() bool {
+	promised, _ := fs.Glob(os.DirFS(r.objects), "pack/*.promisor") // the patterns are valid
+	stored, _ := fs.Glob(os.DirFS(r.objects), "*/*")
+	return !r.Shallow && len(promised) == 0 && len(stored) > 0
+}
+
+// deepEnough reports whether history is cut off only behind the merge base. A cut before it could hide a better one.
+func (s *Store) deepEnough(ctx context.Context, head, base ID) (bool, error) {
+	cuts, err := os.ReadFile(filepath.Join(s.dir, "shallow"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return true, nil
+	} else if err != nil {
+		return false, err
+	}
+	fork, err := s.History().MergeBase(ctx, head, base)
+	if err != nil || fork == "" {
+		return false, err
+	}
+	since, err := s.run.line(ctx, "rev-list", string(head), string(base), "^"+string(fork), "--")
+	return !slices.ContainsFunc(strings.Fields(string(cuts)), func(cut string) bool { return strings.Contains(since, cut) }), err
+}
+
+// withSettings gives git settings, each written as key=value, without showing them on its command line.
+func (r runner) withSettings(settings []string) runner {
+	for i, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		r = r.with(fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, value))
+	}
+	return r.with(fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(settings)))
+}
+
+// Remotes gives the address of each remote, by name.
+func (r *Repo) Remotes(ctx context.Context) (map[string]string, error) {
+	records, err := r.run.records(ctx, "", "config", "-z", "--get-regexp", `^remote\..*\.url$`)
+	remotes := map[string]string{}
+	for _, record := range slices.Backward(records) { // git fetches from the first of several
+		key, address, _ := strings.Cut(record, "\n")
+		remotes[strings.TrimSuffix(strings.TrimPrefix(key, "remote."), ".url")] = address
+	}
+	if isNo(err) {
+		err = nil
+	}
+	return remotes, err
+}
+
+// StandIn opens an empty repository in dir that stands for the one at origin, and makes it if need be.
+func StandIn(ctx context.Context, dir, origin string, getenv func(string) string) (*Repo, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	run := newRunner(dir, getenv).withoutSettings()
+	if known, _ := run.line(ctx, "config", "--file", ".git/config", "--get", "remote.origin.url"); known == "" { // it is new, or half made
+		for _, args := range [][]string{{"init", "-q", "--template="}, {"config", "remote.origin.url", origin}} {
+			if _, err := run.line(ctx, args...); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return Open(ctx, dir, getenv)
+}
