@@ -29,7 +29,7 @@ func (a *app) review(ctx context.Context, world review.World, o *reviewOptions) 
 	if o.dryRun {
 		return a.dryRun(&o.output, plan)
 	}
-	if r.Request.Post.Wanted {
+	if r.Request.Post.Wanted && o.Resume == "" { // a run that has begun is finished, whatever became of the request
 		if err := r.Postable(ctx, plan.Outline()); err != nil {
 			return err
 		}
