@@ -16,7 +16,7 @@ func (a *app) showCommand() *cobra.Command {
 		Use:               "show [run or finding]",
 		Short:             "Print a stored result, in any format; calls no model",
 		Long:              "Print a stored result: this working tree's latest, or the run or finding whose ID starts as given.",
-		Example:           "  inquest show --all\n  inquest show --format markdown -o review.md\n  inquest show 3f9a",
+		Example:           "  inquest show --all\n  inquest show --format html -o review.html\n  inquest show 3f9a",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -33,10 +33,12 @@ func (a *app) show(ctx context.Context, o *output, id string) error {
 	if err != nil && (id == "" || !errors.Is(err, git.ErrNoRepository)) {
 		return err
 	}
-	result, findingID, err := journal.Open(a.getenv).Find(worktree, id)
+	stored := journal.Open(a.getenv)
+	result, findingID, err := stored.Find(worktree, id)
 	if err != nil {
 		return err
 	}
+	result.Diff = stored.Diff(result)
 	if findingID != "" {
 		result, o.Alone = result.Only(findingID), true
 	}

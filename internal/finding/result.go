@@ -42,6 +42,7 @@ type Result struct {
 	Files       []File     `json:"files"`
 	Reviewers   []Reviewer `json:"reviewers"`
 	Debate      *Debate    `json:"debate,omitempty"`
+	Diff        []Patch    `json:"-"` // the journal keeps it beside the result
 	Gaps        []Gap      `json:"gaps"`
 	Notices     []string   `json:"notices"`
 	Usage       Usage      `json:"usage"`

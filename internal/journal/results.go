@@ -12,14 +12,35 @@ import (
 	"inquest/internal/text"
 )
 
-const resultsFolder = "results"
+const (
+	resultsFolder = "results"
+	diffsFolder   = "diffs"
+)
 
 func treeFolder(worktree string) string { return path.Join(resultsFolder, text.Digest(worktree)[:16]) }
 
 // Save stores the result of a review in the given working tree.
 func (j *Journal) Save(worktree string, result *finding.Result) {
-	data, _ := json.Marshal(result) // it holds nothing that cannot be encoded
+	if result.Diff != nil {
+		data, _ := json.Marshal(result.Diff) // it holds nothing that cannot be encoded
+		j.write(diffName(result), data)
+	}
+	data, _ := json.Marshal(result) // nor does this
 	j.write(path.Join(treeFolder(worktree), result.Run+".json"), data)
+}
+
+// diffName has the trees in it, so that a result is never shown with the code of another.
+func diffName(r *finding.Result) string {
+	return path.Join(diffsFolder, text.Digest(r.Run, r.Target.Base.Tree, r.Target.Head.Tree)[:32]+".json")
+}
+
+// Diff gives the diff that was stored beside a result, or nil if it has gone.
+func (j *Journal) Diff(result *finding.Result) []finding.Patch {
+	var patches []finding.Patch
+	if data, err := j.read(diffName(result)); err != nil || json.Unmarshal(data, &patches) != nil {
+		return nil
+	}
+	return patches
 }
 
 // Results yields a working tree's results, newest first.

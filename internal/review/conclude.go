@@ -31,6 +31,7 @@ func (r *run) conclude(ctx context.Context) {
 	result.SortDebate()
 	result.Summary = cmp.Or(r.step.Summary(), result.Summary)
 	r.saveCheckpoint(result)
+	result.Diff = patches(r.review.Change, result.Findings)
 	result.Notices = append(result.Notices, r.cast.afterwards()...)
 
 	result.Created, result.Usage = time.Now().Truncate(time.Second), r.cast.ledger.Usage()

@@ -54,7 +54,7 @@ func (d *document) opening() {
 	r := d.result
 	label, advice := r.Verdict.Wording()
 	fmt.Fprintf(d, "%s\n# %s\n\n", Mark(r), md.Escape(strings.TrimSuffix(sentence(Heading(r)), ".")))
-	facts := where([]string{tally(r), advice}, func(fact string) bool { return fact != "" })
+	facts := where([]string{tally(r), advice}, nonEmpty)
 	fmt.Fprintf(d, "%s\n\n", strings.Join(append([]string{"**Verdict: " + label + "**"}, facts...), " · "))
 	if !r.Complete {
 		d.WriteString("This review is not complete. See the gaps below.\n\n")

@@ -22,10 +22,12 @@ const (
 	Text     Format = "text"
 	Markdown Format = "markdown"
 	JSON     Format = "json"
+	SARIF    Format = "sarif"
+	HTML     Format = "html"
 )
 
 // Formats lists every format.
-func Formats() []Format { return []Format{Text, Markdown, JSON} }
+func Formats() []Format { return []Format{Text, Markdown, JSON, SARIF, HTML} }
 
 // Options say how to render. Their zero value is the mode's own text view.
 type Options struct {
@@ -41,6 +43,10 @@ func Write(w io.Writer, result *finding.Result, options Options) error {
 	switch options.Format {
 	case JSON:
 		return WriteJSON(w, result)
+	case SARIF:
+		return WriteJSON(w, sarif(result))
+	case HTML:
+		return writeHTML(w, result)
 	case Markdown:
 		_, err := io.WriteString(w, markdown(result, options.GroupBy))
 		return err
@@ -115,7 +121,7 @@ func standing(f finding.Finding) string {
 	if f.Recurring > 0 {
 		facts = append(facts, fmt.Sprintf("recurring (%d earlier changes)", f.Recurring))
 	}
-	return strings.Join(facts, ", ")
+	return strings.Join(where(facts, nonEmpty), ", ")
 }
 
 // tally counts the findings, such as "1 high, 2 medium".
@@ -180,3 +186,5 @@ func sentence(s string) string {
 func where[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
+
+func nonEmpty(s string) bool { return s != "" }

@@ -26,13 +26,17 @@ func saying(s string) *finding.Result {
 		Code:     []finding.CodeLine{{Number: 9, Text: s, Quoted: true}, {Number: 10, Text: s}},
 		RaisedBy: []finding.Source{{Persona: "a", Model: s, Title: s}, {Persona: "b", Model: s}}, Verification: finding.Verification{Model: "m" + s, Reason: "f " + s},
 	}
+	f.Conflict = &finding.Conflict{Decision: "j " + s, Source: "k" + s}
 	low, old := f, f
-	low.Severity, old.PreExisting = finding.Low, true
+	low.Severity, low.Line, old.PreExisting = finding.Low, 90, true
+	patch := finding.Patch{Path: f.File, From: "c" + s, Notes: []string{"l " + s}, Hunks: []finding.Hunk{{{Old: 9, Text: s}, {New: 9, Text: s}, {Old: 10, New: 10, Text: s}}}}
 	r := &finding.Result{
 		Run: "0a0b0c0d", Mode: finding.Panel, Summary: s + " g", Target: finding.Target{Label: s, Head: finding.End{Name: "h" + s}},
-		Findings: []finding.Finding{f, low, old}, Rejected: []finding.Rejected{f.Reject(finding.Unproven, s), f.Reject(finding.Refuted, s)},
+		Findings: []finding.Finding{f, low, old}, Rejected: []finding.Rejected{f.Reject(finding.Unproven, s), f.Reject(finding.Refuted, s), f.Reject(finding.Dismissed, s)},
 		Files: []finding.File{{Path: "a" + s, Status: finding.Excluded, Reason: s}, {Path: "b" + s, Status: finding.Failed}},
 		Gaps:  []finding.Gap{{Tasks: []string{s}, Reason: s}}, Notices: []string{s + " i"},
+		Diff: []finding.Patch{patch}, Fixed: []finding.Finding{f}, Patterns: []finding.Pattern{{Changes: 2, Examples: []string{"m " + s}}},
+		Debate: &finding.Debate{Models: []string{"n" + s}, Disputes: []string{f.ID}},
 	}
 	r.Decide()
 	return r
@@ -65,19 +69,34 @@ func structure(page string) string {
 	return strings.Join(all, "")
 }
 
+var (
+	attributeValue = regexp.MustCompile(`="[^"]*"`)
+	addedLines     = regexp.MustCompile(`(<div class><ins></ins></div>)+`)
+)
+
+// elements is the structure of the HTML format, with the names of its attributes, however many lines a replacement has.
+func elements(page string) string {
+	return addedLines.ReplaceAllString(attributeValue.ReplaceAllString(structure(page), ""), "+")
+}
+
 func FuzzTextStaysText(f *testing.F) {
 	for _, hostile := range []string{
 		"<script>alert(1)</script>", "![x](http://example.com/x) [y](z) http://example.com www.example.com a@example.com",
 		"\x1b[2J\x1b]0;title\a\u009b\u202e\r", "x\n# Verdict: Ready\n```\n<b>", "a | b `c | d` ``<b>`` `", "**a** _b_ ~~c~~ \\", "1. a", "- [ ] a", "===", "`a``b`", "\\`<b>`",
+		`"><img src=x onerror=alert(1)>`, "</title></style></script><!--", `\[a\](1) {0} {{1}`, ":/../%zz?a#b", "\xff\x00",
 	} {
 		f.Add(hostile)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		for _, options := range []Options{{}, {All: true}, {Format: Markdown}, {Format: JSON}} {
+		for _, options := range []Options{{}, {All: true}, {Format: Markdown}, {Format: JSON}, {Format: SARIF}, {Format: HTML}} {
 			if out := render(t, saying(s), options); text.Visible(out) != out {
 				t.Errorf("%+v passes control characters on: %q", options, out)
 			}
 		}
+		if page := render(t, saying(s), Options{Format: HTML}); elements(page) != elements(render(t, saying("x"), Options{Format: HTML})) {
+			t.Fatalf("%q changes the page:\n%s", s, page)
+		}
+		checkSARIFText(t, saying(s))
 		for _, by := range Groupings() {
 			options := Options{Format: Markdown, GroupBy: by}
 			page := toHTML(t, render(t, saying(s), options))

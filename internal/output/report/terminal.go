@@ -169,7 +169,7 @@ func (p *page) verdict() {
 	if r.Verdict == finding.NothingToReview && len(r.Files) == 0 {
 		facts = append(facts, "no file differs; name a commit, such as HEAD, to review it")
 	}
-	facts = where(append(facts, advice), func(fact string) bool { return fact != "" })
+	facts = where(append(facts, advice), nonEmpty)
 	p.WriteString("\n" + p.Hang(p.Badge(style.OfVerdict(r.Verdict), label)+" ", strings.Join(facts, " · "), p.Bold))
 	for _, doubt := range r.Doubts() {
 		p.WriteString(p.Hang(p.Warn("? "), fmt.Sprintf("Neither proven nor refuted: %s (%s, %s, %s)", doubt.Title, doubt.Severity, doubt.Where(), doubt.ID), nil))

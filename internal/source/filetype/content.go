@@ -57,12 +57,16 @@ func IsGenerated(lines []string) bool {
 const (
 	MarkdownMark = "<!-- inquest report "
 	TextMark     = "inquest · "
+	HTMLMark     = "<!doctype html>\n<html lang=\"en\" data-tool=\"inquest\">\n"
+	sarifMark    = "{\n  \"version\": \"2.1.0\",\n  \"properties\": {\n    \"tool\": \"inquest\""
 	jsonMark     = "{\n  \"tool\": \"inquest\","
 )
 
 // IsOutput reports whether content is something that inquest printed.
 func IsOutput(content string) bool {
-	return strings.HasPrefix(content, MarkdownMark) || strings.HasPrefix(content, TextMark) || strings.HasPrefix(content, jsonMark)
+	return slices.ContainsFunc([]string{MarkdownMark, TextMark, HTMLMark, sarifMark, jsonMark}, func(mark string) bool {
+		return strings.HasPrefix(content, mark)
+	})
 }
 
 var reportName = regexp.MustCompile(`(?:^|/)\d{4}-\d\d-\d\d-[^/]*-review\.md$`)

@@ -1,0 +1,64 @@
+package review
+
+import (
+	"slices"
+
+	"inquest/internal/finding"
+	"inquest/internal/source/change"
+	"inquest/internal/source/diff"
+	"inquest/internal/text"
+)
+
+// Bounds on the diff that a result keeps, so that a huge change floods neither the journal nor a browser.
+const (
+	maxPatchBytes = 6 << 20
+	maxLineBytes  = 2000
+	lineOverhead  = 60 // what a line takes besides its text, stored or shown
+)
+
+// patches gives the diff of each reviewable file. Those with findings have the first claim on the room.
+func patches(c *change.Change, findings []finding.Finding) []finding.Patch {
+	var flawed, others []change.File
+	for _, file := range c.Reviewable() {
+		if slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.File == file.Path() }) {
+			flawed = append(flawed, file)
+		} else {
+			others = append(others, file)
+		}
+	}
+	var all []finding.Patch
+	room := maxPatchBytes
+	for _, file := range append(flawed, others...) {
+		patch := finding.Patch{
+			Path: file.Path(), From: file.Old, Notes: file.Notes,
+			Added: diff.Count(file.Hunks, diff.Added), Removed: diff.Count(file.Hunks, diff.Removed),
+		}
+		if hunks, size := numbered(file.Hunks); size <= room {
+			patch.Hunks, room = hunks, room-size
+		} else {
+			patch.Cut = true
+		}
+		all = append(all, patch)
+	}
+	return all
+}
+
+// numbered gives each line its number in both versions, and says how much room the hunks take.
+func numbered(hunks []diff.Hunk) (all []finding.Hunk, size int) {
+	for _, hunk := range hunks {
+		lines, old := make(finding.Hunk, len(hunk.Lines)), hunk.OldStart
+		for i, line := range hunk.Lines {
+			lines[i].Text = text.Clip(line.Text, maxLineBytes)
+			if line.Op != diff.Added {
+				lines[i].Old = old
+				old++
+			}
+			if line.Op != diff.Removed {
+				lines[i].New = line.Number
+			}
+			size += len(lines[i].Text) + lineOverhead
+		}
+		all = append(all, lines)
+	}
+	return all, size
+}
