@@ -1,0 +1,6 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+// Commands is the tree of commands, for describing them in manual pages and completion scripts. It cannot run them.
+func Commands() *cobra.Command { return (&app{}).root() }
