@@ -17,7 +17,7 @@ builds:
     mod_timestamp: "{{ .CommitTimestamp }}"
     # The grammars need a C compiler: this machine's own for its platform, and for another the one named in, say, CC_linux_arm64.
     env:
-      - CC={{ envOrDefault (printf "CC_%s_%s" .Os .Arch) "" }}
+      - CC={{ envOrDefault (printf "CC_%s_%s" .Os .Arch) (envOrDefault "CC" "") }}
       - >-
         CGO_ENABLED={{ if or (isEnvSet (printf "CC_%s_%s" .Os .Arch)) (and (eq .Os .Runtime.Goos) (eq .Arch .Runtime.Goarch)) }}1{{ else }}0{{ end }}
 
