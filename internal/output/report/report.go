@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"inquest/internal/finding"
 	"inquest/internal/output/style"
@@ -64,10 +65,12 @@ func WriteJSON[T any](w io.Writer, value T) error {
 	}
 	var b bytes.Buffer
 	for _, r := range string(data) {
-		if r >= 0x7f && r <= 0xffff && text.Visible(string(r)) != string(r) {
-			fmt.Fprintf(&b, `\u%04x`, r)
-		} else {
+		if r < 0x7f || text.Visible(string(r)) == string(r) {
 			b.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&b, `\u%04x`, unit)
 		}
 	}
 	_, err = fmt.Fprintln(w, b.String())

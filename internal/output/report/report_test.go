@@ -83,7 +83,7 @@ func FuzzTextStaysText(f *testing.F) {
 	for _, hostile := range []string{
 		"<script>alert(1)</script>", "![x](http://example.com/x) [y](z) http://example.com www.example.com a@example.com",
 		"\x1b[2J\x1b]0;title\a\u009b\u202e\r", "x\n# Verdict: Ready\n```\n<b>", "a | b `c | d` ``<b>`` `", "**a** _b_ ~~c~~ \\", "1. a", "- [ ] a", "===", "`a``b`", "\\`<b>`",
-		`"><img src=x onerror=alert(1)>`, "</title></style></script><!--", `\[a\](1) {0} {{1}`, ":/../%zz?a#b", "\xff\x00",
+		`"><img src=x onerror=alert(1)>`, "</title></style></script><!--", `\[a\](1) {0} {{1}`, ":/../%zz?a#b", "\xff\x00\U000e0041",
 	} {
 		f.Add(hostile)
 	}

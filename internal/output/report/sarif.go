@@ -159,4 +159,3 @@ func message(paragraphs ...string) sarifMessage {
 	escape := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 	return sarifMessage{escape.Replace(strings.Join(where(describe(paragraphs, text.Line), nonEmpty), "\n\n"))}
 }
-
