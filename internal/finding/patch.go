@@ -3,7 +3,6 @@ package finding
 // Patch is the masked diff of one file, for the outputs that show findings in their place.
 type Patch struct {
 	Path  string   `json:"path"`
-	From  string   `json:"from,omitempty"`  // its name before the change; empty for a new file
 	Notes []string `json:"notes,omitempty"` // what changed besides the lines
 	Hunks []Hunk   `json:"hunks,omitempty"`
 	Cut   bool     `json:"cut,omitempty"` // its hunks were too large to keep

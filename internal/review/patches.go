@@ -30,7 +30,7 @@ func patches(c *change.Change, findings []finding.Finding) []finding.Patch {
 	room := maxPatchBytes
 	for _, file := range append(flawed, others...) {
 		patch := finding.Patch{
-			Path: file.Path(), From: file.Old, Notes: file.Notes,
+			Path: file.Path(), Notes: file.Notes,
 			Added: diff.Count(file.Hunks, diff.Added), Removed: diff.Count(file.Hunks, diff.Removed),
 		}
 		if hunks, size := numbered(file.Hunks); size <= room {

@@ -29,7 +29,7 @@ func saying(s string) *finding.Result {
 	f.Conflict = &finding.Conflict{Decision: "j " + s, Source: "k" + s}
 	low, old := f, f
 	low.Severity, low.Line, old.PreExisting = finding.Low, 90, true
-	patch := finding.Patch{Path: f.File, From: "c" + s, Notes: []string{"l " + s}, Hunks: []finding.Hunk{{{Old: 9, Text: s}, {New: 9, Text: s}, {Old: 10, New: 10, Text: s}}}}
+	patch := finding.Patch{Path: f.File, Notes: []string{"l " + s}, Hunks: []finding.Hunk{{{Old: 9, Text: s}, {New: 9, Text: s}, {Old: 10, New: 10, Text: s}}}}
 	r := &finding.Result{
 		Run: "0a0b0c0d", Mode: finding.Panel, Summary: s + " g", Target: finding.Target{Label: s, Head: finding.End{Name: "h" + s}},
 		Findings: []finding.Finding{f, low, old}, Rejected: []finding.Rejected{f.Reject(finding.Unproven, s), f.Reject(finding.Refuted, s), f.Reject(finding.Dismissed, s)},
