@@ -42,6 +42,13 @@ linters:
               desc: use the llm package
             - pkg: github.com/openai
               desc: use the llm package
+        forge-clients-stay-in-their-leaves:
+          files: ["!**/internal/forge/github/*", "!**/internal/forge/gitlab/*"]
+          deny:
+            - pkg: github.com/google/go-github
+              desc: use the forge package
+            - pkg: gitlab.com/gitlab-org
+              desc: use the forge package
     errcheck:
       # Nothing can be done about a failed write to a terminal, or a failed close after reading.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]

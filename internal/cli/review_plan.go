@@ -55,6 +55,8 @@ func estimate(plan *review.Plan) string {
 		return "nothing would be sent to a model"
 	case plan.Hosted():
 		return tokens + ", on the host agent's own account"
+	case e.High.Cost == nil && e.MaxTokens == 0: // the answers are recorded
+		return tokens + ", at no cost"
 	case e.High.Cost == nil:
 		return fmt.Sprintf("%s at an unknown price; it stops at %s", tokens, style.Tokens(e.MaxTokens))
 	}

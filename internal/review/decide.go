@@ -14,7 +14,6 @@ import (
 	"inquest/internal/disk"
 	"inquest/internal/finding"
 	"inquest/internal/journal"
-	"inquest/internal/model/backend"
 	"inquest/internal/source/git"
 	"inquest/internal/source/redact"
 	"inquest/internal/text"
@@ -32,7 +31,7 @@ type Memory struct {
 
 // OpenMemory opens the memory of the repository that holds the world's folder.
 func OpenMemory(ctx context.Context, world World) (*Memory, error) {
-	m := &Memory{journal: journal.Open(world.Getenv), redactor: redact.New(backend.Env{Getenv: world.Getenv}.Keys()...)}
+	m := &Memory{journal: journal.Open(world.Getenv), redactor: newRedactor(world)}
 	var err error
 	if m.Repo, err = git.Open(ctx, world.Dir, world.Getenv); err != nil {
 		return nil, err

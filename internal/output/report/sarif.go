@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"inquest/internal/finding"
-	"inquest/internal/source/redact"
 	"inquest/internal/text"
 )
 
@@ -71,18 +70,12 @@ func (run *sarifRun) add(r *finding.Result, f finding.Finding) *sarifResult {
 	if f.PreExisting { // it does not affect the verdict, so it must not fail a check either
 		result.Level, result.Baseline = "note", "unchanged"
 	}
-	if code := strings.TrimSuffix(f.Replacement, "\n"); exact && applicable(code) {
+	if code := strings.TrimSuffix(f.Replacement, "\n"); exact && code != "" {
 		change := sarifChange{artifact, []sarifReplacement{{region, sarifContent{code}}}}
 		result.Fixes = []sarifFix{{message(cmp.Or(f.Recommendation, f.Title)), []sarifChange{change}}}
 	}
 	run.Results = append(run.Results, result)
 	return &run.Results[len(run.Results)-1]
-}
-
-// applicable reports whether a replacement can be written to a file as it stands. It cannot if it was cut short,
-// or if it has a mask in the place of a secret or of a hidden character.
-func applicable(code string) bool {
-	return code != "" && !strings.HasSuffix(code, "…") && !strings.Contains(code, redact.Placeholder) && !strings.Contains(text.Visible(code), "<U+")
 }
 
 // ruleOf goes by kind, which unlike a category is from a fixed list.

@@ -60,9 +60,6 @@ func TestSARIFPlacesAndFixes(t *testing.T) {
 		replacement, want string
 	}{
 		"lines":               {finding.Place{Line: 31, EndLine: 32}, "a\nb\n", `[31,32,"a\nb"]`},
-		"masked secret":       {finding.Place{Line: 31}, `key = "[REDACTED]"`, "[31,31]"},
-		"hidden character":    {finding.Place{Line: 31}, "a<U+202E>", "[31,31]"},
-		"cut short":           {finding.Place{Line: 31}, "a…", "[31,31]"},
 		"whole file":          {finding.Place{}, "a", "[1,1]"},
 		"notebook cell":       {finding.Place{Line: 31, Cell: 2}, "a", "[1,1]"},
 		"removed":             {finding.Place{Line: 21, EndLine: 22, Removed: true}, "a", "[31,31]"},

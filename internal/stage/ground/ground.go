@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"inquest/internal/finding"
 	"inquest/internal/source/change"
 	"inquest/internal/source/diff"
+	"inquest/internal/source/redact"
 	"inquest/internal/source/snapshot"
 	"inquest/internal/text"
 )
@@ -141,8 +143,8 @@ func Findings(c *change.Change, claims []finding.Finding) (grounded []finding.Fi
 			continue
 		}
 		f.Place, f.Code = quote.Place, quote.Code()
-		if f.Ambiguous || f.Removed || !quote.isWholeLines(f.Evidence) {
-			f.Replacement = "" // there is no telling what it would replace
+		if f.Ambiguous || f.Removed || !quote.isWholeLines(f.Evidence) || !isVerbatim(f.Replacement) {
+			f.Replacement = "" // there is no telling what it would replace, or with what
 		}
 		f.PreExisting = f.PreExisting && !c.Whole
 		f.Identify()
@@ -153,4 +155,10 @@ func Findings(c *change.Change, claims []finding.Finding) (grounded []finding.Fi
 
 func (q Quote) isWholeLines(evidence string) bool {
 	return squeeze(q.file.Lines[q.Line-1:q.EndLine]).text == text.Squeeze(evidence)
+}
+
+// isVerbatim reports whether code can be written to a file as it stands. It cannot if it was cut short,
+// or if it has a mask in the place of a secret or of a hidden character.
+func isVerbatim(code string) bool {
+	return !strings.HasSuffix(code, "…") && !strings.Contains(code, redact.Placeholder) && !strings.Contains(code, "<U+")
 }

@@ -82,6 +82,16 @@ func TestAReplacementNeedsWholeLinesInOnePlace(t *testing.T) {
 	}
 }
 
+func TestAReplacementWithAMaskOrACutIsDropped(t *testing.T) {
+	c := changetest.Between(t, gittest.Files{"a.go": before}, gittest.Files{"a.go": after})
+	for _, code := range []string{`key = "[REDACTED]"`, "a<U+202E>", "a…"} {
+		got, _, err := Findings(c, []finding.Finding{{Place: finding.Place{File: "a.go"}, Evidence: "limit := 2", Replacement: code}})
+		if err != nil || len(got) != 1 || got[0].Replacement != "" {
+			t.Errorf("%q: got %+v, %v", code, got, err)
+		}
+	}
+}
+
 func TestAnyRunOfLinesIsFoundWhereItStands(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		lines := rapid.SliceOfN(rapid.StringMatching(`[ \t]{0,2}[a-c0-9+-]{1,3}x ?[()]?`), 1, 20).Draw(t, "lines")
