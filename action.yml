@@ -60,6 +60,9 @@ runs:
           inquest show --format markdown >>"$GITHUB_STEP_SUMMARY"
           inquest post "${post_flags[@]}" 2>&1
           ;;
+        *) # An earlier head's approval must not outlive a review that could not run.
+          [[ -z $POST_FLAGS ]] || inquest review "#$NUMBER" --model none --post "${post_flags[@]}" >/dev/null 2>&1 || true
+          ;;
         esac
         exit "$status"
 

@@ -57,6 +57,9 @@ func (a *app) post(ctx context.Context, options publish.Options, run string) err
 	case result.Target.Request == "":
 		return review.ErrNoRequest
 	}
+	if other := review.NewerElsewhere(a.world(), result); run == "" && other != nil {
+		return fmt.Errorf("name the run to post: %s is of %s, and %s of %s", other.Run, other.Target.Request, result.Run, result.Target.Request)
+	}
 	r, err := review.Open(ctx, a.world(), review.Request{Target: target.Spec{Revision: result.Target.Request}, Post: options})
 	if err != nil {
 		return a.notPosted(result, err)

@@ -23,8 +23,8 @@ type Client interface {
 	Comment(ctx context.Context, number int, id int64, body string) error
 	// Resolve closes a thread.
 	Resolve(ctx context.Context, number int, thread string) error
-	// Vote makes the user's standing vote on the request's head the given one, unless it is already.
-	Vote(ctx context.Context, request Request, vote Vote) error
+	// Vote withdraws the user's standing vote if it is not the given one. With cast, it then casts that one.
+	Vote(ctx context.Context, request Request, vote Vote, cast bool) error
 	// Suggestion is the word that makes a block of code a suggested change to so many lines.
 	Suggestion(lines int) string
 }
@@ -40,6 +40,7 @@ type Request struct {
 	Number             int
 	URL                string
 	Title, Description string
+	Author             string // the account's name
 	Open               bool
 
 	Remote     string // the base repository's address for git

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"inquest/internal/finding"
 	"inquest/internal/forge/site"
 	"inquest/internal/journal"
 	"inquest/internal/model/agent/host"
@@ -101,9 +102,24 @@ func (r *Review) standIns() string {
 	return ""
 }
 
+func (r *Review) isStandIn() bool { return filepath.Base(filepath.Dir(r.repo.Root)) == standInFolder }
+
+// NewerElsewhere gives a result that was made after the given one in a stand-in, or nil.
+func NewerElsewhere(world World, than *finding.Result) *finding.Result {
+	folder := (&Review{world: world}).standIns()
+	projects, _ := os.ReadDir(folder) // there may be none
+	for _, project := range projects {
+		root, _ := filepath.EvalSymlinks(filepath.Join(folder, project.Name())) // as git names it
+		if newest, _, err := journal.Open(world.Getenv).Find(root, ""); err == nil && newest.Run != than.Run && !newest.Created.Before(than.Created) {
+			return newest
+		}
+	}
+	return nil
+}
+
 // Shown gives a path under Root as the user can follow it: in full, if Root is a stand-in.
 func (r *Review) Shown(name string) string {
-	if filepath.Base(filepath.Dir(r.repo.Root)) == standInFolder {
+	if r.isStandIn() {
 		return filepath.Join(r.repo.Root, name)
 	}
 	return name

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"inquest/internal/finding"
 	"inquest/internal/forge/publish"
@@ -75,7 +76,7 @@ func Open(ctx context.Context, world World, request Request) (*Review, error) {
 	}
 	r := &Review{Request: request, world: world, redactor: newRedactor(world), journal: journal.Open(world.Getenv)}
 	if err := r.open(ctx); err != nil {
-		return nil, errors.Join(r.masked(err), r.Close())
+		return nil, errors.Join(r.masked(errors.Join(err, r.withdrawApproval(ctx))), r.Close())
 	}
 	return r, nil
 }
@@ -90,6 +91,7 @@ func (r *Review) open(ctx context.Context) (err error) {
 	if r.Vault, err = openVault(ctx, r.repo, r.world.Getenv, r.redactor); err != nil {
 		return err
 	}
+	r.Vault.ByIDOnly = r.isStandIn()
 	r.home = config.OpenHome(ctx, r.world.Getenv)
 	if r.Request.Resume != "" {
 		err = r.resume(ctx)
@@ -133,6 +135,9 @@ func (r *Review) read(ctx context.Context) error {
 	shared, notices, err := config.Repo(r.Change.Guides[config.RepoFile])
 	if err != nil {
 		return err
+	}
+	if r.isStandIn() { // it may be a stranger's project, which has no say in what the user spends
+		shared = slices.DeleteFunc(shared, func(f config.Field) bool { return strings.HasPrefix(f.Key, "max_") || f.Key == "timeout" })
 	}
 	r.fields, r.Change.Notices = slices.Concat(user, shared, overrides), slices.Concat(r.Change.Notices, ownNotices, notices)
 	r.readReplies(ctx)

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"inquest/internal/finding"
+	"inquest/internal/forge"
 	"inquest/internal/forge/publish"
 	"inquest/internal/source/target"
 )
@@ -41,4 +42,12 @@ func (r *Review) withRequest(ctx context.Context, result *finding.Result, do fun
 		return errors.New("posting needs a token; " + r.pull.project.Advice())
 	}
 	return r.masked(do(r.destination()))
+}
+
+// withdrawApproval is for a request that cannot be reviewed, so that an earlier head's approval does not cover it.
+func (r *Review) withdrawApproval(ctx context.Context) error {
+	if !r.Request.Post.Approve || r.pull == nil || r.pull.Head == "" || r.pull.token == "" {
+		return nil
+	}
+	return r.pull.client.Vote(ctx, r.pull.Request, forge.Block, false)
 }

@@ -82,7 +82,7 @@ func (r *Review) lookForPull(ctx context.Context) error {
 	if branch == "" {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, lookLimit)
+	ctx, cancel := r.hurried(ctx)
 	defer cancel()
 	base, source := remotes[0], remotes[max(0, slices.IndexFunc(remotes, func(x remote) bool { return x.name == "origin" }))]
 	p, err := r.connect(ctx, base.Project)
@@ -97,6 +97,14 @@ func (r *Review) lookForPull(ctx context.Context) error {
 		r.pull, p.base = p, base.name+"/"+p.BaseBranch
 	}
 	return err
+}
+
+// hurried limits a local review's wait for the forge, unless the review is to be posted there.
+func (r *Review) hurried(ctx context.Context) (context.Context, context.CancelFunc) {
+	if r.Request.Post.Wanted {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, lookLimit)
 }
 
 // resolve fixes the trees. usual is the user's setting for the base branch.
@@ -127,7 +135,7 @@ func (r *Review) readReplies(ctx context.Context) {
 	}
 	if r.pull.base != "" {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, lookLimit)
+		ctx, cancel = r.hurried(ctx)
 		defer cancel()
 	}
 	var err error

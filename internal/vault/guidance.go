@@ -55,6 +55,9 @@ func (v *Vault) Precedents(paths []string, dismissals []Decision, recent []Note)
 
 // items reads the files that match the patterns as a list of short statements, each with its heading.
 func (v *Vault) items(paths []string, patterns ...string) []Guidance {
+	if v.ByIDOnly {
+		return nil
+	}
 	var all []Guidance
 	for _, pattern := range patterns {
 		names, _ := fs.Glob(os.DirFS(cmp.Or(v.dir, os.DevNull)), pattern) // the patterns are valid

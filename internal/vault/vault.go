@@ -32,6 +32,8 @@ const (
 type Vault struct {
 	// Warnings name the files that were skipped.
 	Warnings []string
+	// ByIDOnly leaves out all that belongs to the repository by name or by default, for one that may be a stranger's.
+	ByIDOnly bool
 
 	dir    string
 	keeper git.Keeper
@@ -92,7 +94,7 @@ func (v *Vault) owns(d *document) bool {
 	if id := strings.ToLower(d.get("repo-id")); id != "" {
 		return slices.Contains(v.ids, id)
 	}
-	return d.get("repo") != "" && v.isCalled(d.get("repo"))
+	return !v.ByIDOnly && d.get("repo") != "" && v.isCalled(d.get("repo"))
 }
 
 // load reads a file of the vault. If it cannot, it leaves a warning and gives nil.

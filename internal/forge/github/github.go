@@ -43,7 +43,7 @@ func (c *client) Request(ctx context.Context, number int) (forge.Request, error)
 	current := cmp.Or(pull.GetBase().GetRepo().GetFullName(), c.owner+"/"+c.repo)
 	return forge.Request{
 		Number: number, URL: fmt.Sprintf("%s/%s/%s/pull/%d", c.web, c.owner, c.repo, number),
-		Title: pull.GetTitle(), Description: pull.GetBody(), Open: pull.GetState() == "open",
+		Title: pull.GetTitle(), Description: pull.GetBody(), Author: pull.GetUser().GetLogin(), Open: pull.GetState() == "open",
 		Remote: c.web + "/" + current + ".git", Ref: fmt.Sprintf("refs/pull/%d/head", number),
 		Head: pull.GetHead().GetSHA(), BaseBranch: pull.GetBase().GetRef(), Base: pull.GetBase().GetSHA(),
 	}, nil

@@ -11,7 +11,7 @@ import (
 // voteBody tells inquest's votes from those that its user casts by hand.
 const voteBody = "This vote follows from inquest's verdict. Its summary comment has the reasons."
 
-func (c *client) Vote(ctx context.Context, request forge.Request, vote forge.Vote) error {
+func (c *client) Vote(ctx context.Context, request forge.Request, vote forge.Vote, cast bool) error {
 	standing, err := c.standingVote(ctx, request.Number)
 	if err != nil {
 		return err
@@ -20,13 +20,15 @@ func (c *client) Vote(ctx context.Context, request forge.Request, vote forge.Vot
 	if vote == forge.Block {
 		event, state = "REQUEST_CHANGES", "CHANGES_REQUESTED"
 	}
+	agrees := vote != forge.Abstain && standing.GetState() == state
 	switch {
-	case vote == forge.Abstain && standing.GetBody() == voteBody && standing.GetState() != "DISMISSED":
-		_, _, err = c.api.PullRequests.DismissReview(ctx, c.owner, c.repo, request.Number, standing.GetID(),
-			api.PullRequestDismissReviewRequest{Message: "inquest's verdict has changed."})
-	case vote != forge.Abstain && (standing.GetState() != state || standing.GetCommitID() != request.Head):
+	case agrees && (standing.GetCommitID() == request.Head || vote == forge.Block && !cast):
+	case cast:
 		_, _, err = c.api.PullRequests.CreateReview(ctx, c.owner, c.repo, request.Number,
 			&api.PullRequestReviewRequest{CommitID: &request.Head, Event: &event, Body: new(voteBody)})
+	case standing.GetBody() == voteBody && standing.GetState() != "DISMISSED":
+		_, _, err = c.api.PullRequests.DismissReview(ctx, c.owner, c.repo, request.Number, standing.GetID(),
+			api.PullRequestDismissReviewRequest{Message: "inquest's verdict has changed."})
 	}
 	return err
 }

@@ -41,7 +41,8 @@ func (c *client) Request(ctx context.Context, number int) (forge.Request, error)
 	}
 	return forge.Request{
 		Number: number, URL: fmt.Sprintf("%s/%s/-/merge_requests/%d", c.web, c.path, number),
-		Title: merge.Title, Description: merge.Description, Open: merge.State == "opened",
+		Title: merge.Title, Description: merge.Description, Author: cmp.Or(merge.Author, &api.BasicUser{}).Username,
+		Open:   merge.State == "opened",
 		Remote: c.web + "/" + c.path + ".git", Ref: fmt.Sprintf("refs/merge-requests/%d/head", number),
 		Head: merge.SHA, BaseBranch: merge.TargetBranch, Base: merge.DiffRefs.StartSha, Fork: merge.DiffRefs.BaseSha,
 	}, nil
@@ -142,17 +143,17 @@ func (c *client) Resolve(ctx context.Context, number int, thread string) error {
 	return err
 }
 
-func (c *client) Vote(ctx context.Context, request forge.Request, vote forge.Vote) error {
+func (c *client) Vote(ctx context.Context, request forge.Request, vote forge.Vote, cast bool) error {
 	approvals, number := c.api.MergeRequestApprovals, int64(request.Number)
 	state, _, err := approvals.GetConfiguration(c.path, number, api.WithContext(ctx))
 	switch {
 	case err != nil:
-	case vote == forge.Approve && !state.UserHasApproved:
+	case vote == forge.Approve && cast && !state.UserHasApproved:
 		_, _, err = approvals.ApproveMergeRequest(c.path, number, &api.ApproveMergeRequestOptions{SHA: &request.Head}, api.WithContext(ctx))
 	case vote != forge.Approve && state.UserHasApproved:
 		_, err = approvals.UnapproveMergeRequest(c.path, number, api.WithContext(ctx))
 	}
-	if err == nil && vote == forge.Block {
+	if err == nil && vote == forge.Block && cast {
 		return errors.New("inquest cannot request changes on GitLab; let its exit code fail the pipeline instead")
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -84,6 +85,7 @@ func (d Destination) Post(ctx context.Context, result *finding.Result, options O
 	}
 	threads := said.threadsOf(result.Findings)
 	receipt.Added, receipt.InSummary = len(said.threads)-len(before.threads), len(result.Findings)-len(threads)
+	maps.DeleteFunc(threads, func(_ int, t thread) bool { return t.Resolved }) // it is folded away, so the summary tells it in full
 	failure = errors.Join(failure, d.summarise(ctx, said, d.summary(result, threads)))
 	for _, t := range d.settled(result, said) {
 		// An open thread misleads nobody, and GitHub lets only a token that can push resolve one.
@@ -93,9 +95,14 @@ func (d Destination) Post(ctx context.Context, result *finding.Result, options O
 		}
 		receipt.Resolved++
 	}
-	// A stale approval is withdrawn even after a failure, but no vote is cast without its reasons.
-	if vote := options.vote(result); options.Votes() && (failure == nil || vote == forge.Abstain) {
-		if err := d.Client.Vote(ctx, d.Request, vote); err != nil {
+	if options.Votes() {
+		vote, unless := d.vote(result, said)
+		if options.Approve && unless != "" {
+			receipt.Warnings = append(receipt.Warnings, d.Mask("not approved, since "+unless))
+		}
+		// A stale vote is withdrawn even after a failure, but none is cast without its reasons.
+		cast := failure == nil && (vote == forge.Approve && options.Approve || vote == forge.Block && options.RequestChanges && result.Verdict != finding.Incomplete)
+		if err := d.Client.Vote(ctx, d.Request, vote, cast); err != nil {
 			failure = errors.Join(failure, fmt.Errorf("voting: %w", err))
 		}
 	}
@@ -176,14 +183,4 @@ func (d Destination) settled(result *finding.Result, said state) []thread {
 		_, gone := errors.AsType[ground.NotFound](err)
 		return !over[t.ID] && (!gone || !result.Complete || t.finding.Evidence == "")
 	})
-}
-
-func (o Options) vote(result *finding.Result) forge.Vote {
-	switch v := result.Verdict; {
-	case o.RequestChanges && (v == finding.NeedsWork || v == finding.Rethink):
-		return forge.Block
-	case o.Approve && (v == finding.Ready || v == finding.NeedsAttention) && len(result.Doubts()) == 0:
-		return forge.Approve
-	}
-	return forge.Abstain
 }

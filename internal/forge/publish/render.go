@@ -40,7 +40,7 @@ var live = regexp.MustCompile("(?m)```|^\\s*/\\w|<!-- inquest")
 func suggestible(f finding.Finding, lines []string, replacement string) bool {
 	original := strings.Join(lines, "\n")
 	return replacement != "" && !f.Removed && text.Squeeze(original) == text.Squeeze(f.Evidence) &&
-		len(replacement) <= 4*maxField && !live.MatchString(replacement) && text.Visible(replacement) == replacement &&
+		len(replacement) <= 4*maxField && !live.MatchString(replacement) &&
 		!strings.Contains(original+replacement, redact.Placeholder)
 }
 

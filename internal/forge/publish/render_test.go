@@ -47,7 +47,6 @@ func TestSuggestible(t *testing.T) {
 		{"x = 1", "x = '[REDACTED]'", false},
 		{"x = 1", "```\n@team", false},
 		{"x = 1", "x = 2\n /approve", false},
-		{"x = 1", "x = 2 \u202e", false},
 	} {
 		if got := suggestible(f, []string{c.line}, c.replacement); got != c.want {
 			t.Errorf("%q for %q: %t", c.replacement, c.line, got)

@@ -51,6 +51,7 @@ type File struct {
 	Hunks    []diff.Hunk
 	Notes    []string // what changed besides the lines
 	Excluded string   // why no reviewer gets it, if none does
+	Waived   bool     // the base branch or the user chose to exclude it
 	Lost     bool     // it should have been reviewed and could not be, which is a gap
 }
 
@@ -202,7 +203,8 @@ func (c *Change) Exclude(globs []string) {
 	for i := range c.Files {
 		file := &c.Files[i]
 		for _, glob := range globs {
-			if file.underBothNames(func(name string) bool { return filetype.Matches(glob, name) }) && (file.Excluded == "" || file.Lost) {
+			matches := file.underBothNames(func(name string) bool { return filetype.Matches(glob, name) })
+			if file.Waived = file.Waived || matches; matches && (file.Excluded == "" || file.Lost) {
 				file.Excluded, file.Lost, file.Hunks = "matches the exclude glob "+glob, false, nil
 			}
 		}

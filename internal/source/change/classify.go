@@ -47,9 +47,9 @@ func (l *loader) classify(ctx context.Context) error {
 		case both(filetype.IsLock):
 			file.Excluded = "lock file"
 		case marked(vendoredAttribute) || both(func(name string) bool { return l.vendored(trusted, name) }):
-			file.Excluded = "vendored"
+			file.Excluded, file.Waived = "vendored", true
 		case marked(generatedAttribute) || l.generated(trusted, *file, before, after):
-			file.Excluded = "generated"
+			file.Excluded, file.Waived = "generated", true
 		case (file.Old == "" || filetype.IsMinified(file.Old, before.Lines)) && (file.New == "" || filetype.IsMinified(file.New, after.Lines)):
 			file.Excluded = "minified"
 		}

@@ -145,6 +145,8 @@ func Findings(c *change.Change, claims []finding.Finding) (grounded []finding.Fi
 		f.Place, f.Code = quote.Place, quote.Code()
 		if f.Ambiguous || f.Removed || !quote.isWholeLines(f.Evidence) || !isVerbatim(f.Replacement) {
 			f.Replacement = "" // there is no telling what it would replace, or with what
+		} else if f.Replacement != "" {
+			f.Replacement = indented(f.Replacement, f.Evidence, quote.file.Lines[quote.Line-1])
 		}
 		f.PreExisting = f.PreExisting && !c.Whole
 		f.Identify()
@@ -161,4 +163,17 @@ func (q Quote) isWholeLines(evidence string) bool {
 // or if it has a mask in the place of a secret or of a hidden character.
 func isVerbatim(code string) bool {
 	return !strings.HasSuffix(code, "…") && !strings.Contains(code, redact.Placeholder) && !strings.Contains(code, "<U+")
+}
+
+// indented gives a replacement the indentation that its reviewer left off the quote too.
+// One of several lines is dropped instead, since there is no telling where the others belong.
+func indented(replacement, evidence, line string) string {
+	margin := func(s string) string { return s[:len(s)-len(strings.TrimLeft(s, " \t"))] }
+	switch {
+	case margin(line) == margin(evidence) || margin(line) == margin(replacement):
+		return replacement
+	case margin(replacement) != margin(evidence) || strings.Contains(replacement, "\n"):
+		return ""
+	}
+	return margin(line) + strings.TrimLeft(replacement, " \t")
 }

@@ -74,7 +74,7 @@ func TestLocate(t *testing.T) {
 
 func TestAReplacementNeedsWholeLinesInOnePlace(t *testing.T) {
 	c := changetest.Between(t, gittest.Files{"a.go": before}, gittest.Files{"a.go": after})
-	for quote, want := range map[string]string{"limit := 2": "fixed", "mit := 2": "", "save(x)": "", "limit := 1": "", "limit := 2\nsave(x)": ""} {
+	for quote, want := range map[string]string{"limit := 2": "\tfixed", "\tlimit := 2": "fixed", "mit := 2": "", "save(x)": "", "limit := 1": "", "limit := 2\nsave(x)": ""} {
 		got, _, err := Findings(c, []finding.Finding{{Place: finding.Place{File: "a.go"}, Evidence: quote, Replacement: "fixed"}})
 		if err != nil || len(got) != 1 || got[0].Replacement != want {
 			t.Errorf("%q: got %+v, %v", quote, got, err)
@@ -82,9 +82,9 @@ func TestAReplacementNeedsWholeLinesInOnePlace(t *testing.T) {
 	}
 }
 
-func TestAReplacementWithAMaskOrACutIsDropped(t *testing.T) {
+func TestAReplacementThatCannotBeAppliedIsDropped(t *testing.T) {
 	c := changetest.Between(t, gittest.Files{"a.go": before}, gittest.Files{"a.go": after})
-	for _, code := range []string{`key = "[REDACTED]"`, "a<U+202E>", "a…"} {
+	for _, code := range []string{`key = "[REDACTED]"`, "a<U+202E>", "a…", "if a {\n\tb()\n}"} {
 		got, _, err := Findings(c, []finding.Finding{{Place: finding.Place{File: "a.go"}, Evidence: "limit := 2", Replacement: code}})
 		if err != nil || len(got) != 1 || got[0].Replacement != "" {
 			t.Errorf("%q: got %+v, %v", code, got, err)

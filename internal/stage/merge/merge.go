@@ -131,9 +131,12 @@ func Inherit(findings []*finding.Finding, earlier []finding.Finding) {
 		taken[f.ID] = true
 	}
 	for _, f := range findings {
+		if slices.ContainsFunc(byFile[f.File], func(e member) bool { return e.ID == f.ID }) {
+			continue // and must not take the ID of a twin
+		}
 		cause := CauseOf(*f)
 		for _, e := range byFile[f.File] {
-			if (e.ID == f.ID || !taken[e.ID]) && shareCode(e.Finding, *f) && e.cause.Alike(cause) {
+			if !taken[e.ID] && shareCode(e.Finding, *f) && e.cause.Alike(cause) {
 				f.ID, taken[e.ID] = e.ID, true
 				break
 			}

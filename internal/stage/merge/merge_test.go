@@ -94,3 +94,11 @@ func TestInherit(t *testing.T) {
 		t.Errorf("%s went to: %s, %s, %s, %s", earlier.ID, moved.ID, twin.ID, another.ID, elsewhere.ID)
 	}
 }
+
+func TestAFindingKeepsItsOwnIDBesideATwin(t *testing.T) {
+	first, second := raised("a", zero, 4), raised("a", reworded, 40)
+	f := second
+	if Inherit([]*finding.Finding{&f}, []finding.Finding{first, second}); f.ID != second.ID || f.ID == first.ID {
+		t.Errorf("got %s, want %s", f.ID, second.ID)
+	}
+}

@@ -34,7 +34,7 @@ func gitHubUser(name string) object { return object{"login": name, "id": slices.
 func (s *Server) pull() object {
 	head, base, _ := s.commits()
 	return object{
-		"number": 7, "title": s.state.Title, "body": "It reads better.", "state": map[bool]string{true: "open", false: "closed"}[s.state.MergedAt == ""],
+		"number": 7, "user": gitHubUser("maintainer"), "title": s.state.Title, "body": "It reads better.", "state": map[bool]string{true: "open", false: "closed"}[s.state.MergedAt == ""],
 		"head": object{"sha": head, "ref": "topic", "repo": object{"full_name": s.state.Source}},
 		"base": object{"sha": base, "ref": s.state.Base, "repo": object{"full_name": Project}},
 	}
