@@ -29,7 +29,7 @@ linters:
     depguard:
       rules:
         few-packages-run-programs:
-          files: ["!$test", "!**/internal/source/git/*", "!**/internal/model/agent/external/*", "!**/internal/testkit/**"]
+          files: ["!$test", "!**/internal/source/git/*", "!**/internal/model/agent/external/*", "!**/internal/background/start.go", "!**/internal/install/system.go", "!**/internal/testkit/**"]
           deny:
             - pkg: os/exec
               desc: only the git and external packages start processes

@@ -99,7 +99,8 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.reviewCommand(), a.showCommand(), a.historyCommand(), a.dismissCommand(), a.personasCommand(), a.doctorCommand(), a.demoCommand())
+	root.AddCommand(a.withBackground(a.reviewCommand()), a.showCommand(), a.historyCommand(), a.dismissCommand(), a.personasCommand(), a.doctorCommand(), a.demoCommand())
+	root.AddCommand(a.statusCommand(), a.waitCommand(), a.cancelCommand(), a.installCommand(), a.prePushCommand(), a.mcpCommand())
 	root.AddCommand(a.forgeCommands()...)
 	return root
 }

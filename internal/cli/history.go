@@ -13,7 +13,6 @@ import (
 	"inquest/internal/output/report"
 	"inquest/internal/output/style"
 	"inquest/internal/review"
-	"inquest/internal/source/target"
 	"inquest/internal/text"
 	"inquest/internal/vault"
 )
@@ -34,66 +33,25 @@ func (a *app) historyCommand() *cobra.Command {
 	return cmd
 }
 
-// historyJSON is what the vault remembers of a path.
-type historyJSON struct {
-	Tool     string            `json:"tool"`
-	Path     string            `json:"path"`
-	Changes  int               `json:"changes"` // that have a note, whatever their paths
-	Patterns []finding.Pattern `json:"patterns"`
-	Findings []rememberedJSON  `json:"findings"`
-	Notices  []string          `json:"notices"`
-}
-
-type rememberedJSON struct {
-	ID       string           `json:"id"`
-	State    vault.State      `json:"state"`
-	Title    string           `json:"title"`
-	Severity finding.Severity `json:"severity"`
-	Category string           `json:"category"`
-	File     string           `json:"file"`
-	Line     int              `json:"line"`
-	Change   string           `json:"change"`
-	Date     string           `json:"date"`
-	Note     string           `json:"note"`
-	Reason   string           `json:"reason,omitempty"`
-}
-
 func (a *app) history(ctx context.Context, o *output, args []string) error {
 	m, err := review.OpenMemory(ctx, a.world())
 	if err != nil {
 		return err
 	}
-	paths, err := target.RootedPaths(m.Repo, args)
+	h, err := m.History(append(args, "")[0])
 	if err != nil {
 		return err
 	}
-	notes, decisions := m.Notes("", 0), m.Decisions(m.SharedDecisions())
-	h := historyJSON{Tool: "inquest", Path: append(paths, ".")[0], Changes: len(notes), Patterns: []finding.Pattern{}, Findings: []rememberedJSON{}}
-	vault.ApplyDecisions(notes, decisions)
-	for i := range notes {
-		note := &notes[i]
-		note.Entries = slices.DeleteFunc(note.Entries, func(e vault.Entry) bool { return !target.Under(e.File, h.Path) })
-		for _, e := range note.Entries {
-			date, _, _ := strings.Cut(note.Updated, " ")
-			h.Findings = append(h.Findings, rememberedJSON{
-				e.ID, e.State, e.Title, e.Severity, e.Category, e.File, e.Line, note.Change, date, m.Path(note.Name), e.Why,
-			})
-		}
-	}
-	for _, p := range vault.Patterns(notes[:min(len(notes), vault.Recent)]) {
-		h.Patterns = append(h.Patterns, p.Pattern)
-	}
-	h.Notices = finding.List(m.Warnings)
 	return a.emit(o, func(w io.Writer, s style.Screen) error {
 		if o.Format == report.JSON {
 			return report.WriteJSON(w, h)
 		}
-		_, err := io.WriteString(w, h.text(s, o.All))
+		_, err := io.WriteString(w, historyText(h, s, o.All))
 		return err
 	})
 }
 
-func (h historyJSON) text(s style.Screen, all bool) string {
+func historyText(h review.History, s style.Screen, all bool) string {
 	var b strings.Builder
 	where := strings.Replace(" under "+h.Path+" ", " under . ", " ", 1)
 	b.WriteString(s.Hang("", fmt.Sprintf("%s%sin the notes on %s", text.Count(len(h.Findings), "finding"), where, text.Count(h.Changes, "change")), s.Bold))

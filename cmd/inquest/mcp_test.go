@@ -1,0 +1,160 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"inquest/internal/testkit/gittest"
+	"inquest/internal/testkit/modeltest"
+)
+
+// program is inquest, as TestMain put it on the PATH.
+func program(t *testing.T) string {
+	t.Helper()
+	name, err := exec.LookPath("inquest")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return name
+}
+
+// flawedRepo is the repository that scripts start in. With no script, its settings name no model.
+func flawedRepo(t *testing.T, script modeltest.Script) *gittest.Repo {
+	t.Helper()
+	repo := gittest.New(t, "main")
+	repo.Commit(gittest.Files{"stats.py": guarded})
+	repo.Branch("topic", gittest.Files{"stats.py": unguarded})
+	repo.Env["XDG_CACHE_HOME"] = filepath.Join(repo.Home, ".cache")
+	if script != nil {
+		server := modeltest.Start(script)
+		t.Cleanup(server.Close)
+		repo.Env["INQUEST_MODEL"], repo.Env["ANTHROPIC_BASE_URL"], repo.Env["ANTHROPIC_API_KEY"] = "anthropic:claude-sonnet-4-6", server.URL, "dummy"
+	}
+	return repo
+}
+
+func findsTheBug() modeltest.Script {
+	return modeltest.Confirming(modeltest.Findings(modeltest.Finding("high", "Empty list divides by zero", "stats.py", "return total / len(values)")))
+}
+
+// mcpClient fails if the server writes anything but the protocol.
+type mcpClient struct {
+	*mcp.ClientSession
+	t *testing.T
+}
+
+func connect(t *testing.T, repo *gittest.Repo) mcpClient {
+	t.Helper()
+	transport := &mcp.CommandTransport{Command: repo.Command(program(t), "mcp")}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = session.Close() })
+	return mcpClient{session, t}
+}
+
+func (c mcpClient) try(tool, arguments string) (reply string, failed bool) {
+	c.t.Helper()
+	result, err := c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	content, _ := result.Content[0].(*mcp.TextContent)
+	return content.Text, result.IsError
+}
+
+// call checks one gjson path of a tool's reply.
+func (c mcpClient) call(tool, arguments, path, want string) gjson.Result {
+	c.t.Helper()
+	reply, failed := c.try(tool, arguments)
+	if got := gjson.Get(reply, path).String(); failed || got != want {
+		c.t.Fatalf("%s: %s is %q, want %q, in %s", tool, path, got, want, reply)
+	}
+	return gjson.Parse(reply)
+}
+
+func TestMCPReviewsRemembersAndDismisses(t *testing.T) {
+	polled := make(chan struct{})
+	c := connect(t, flawedRepo(t, func(r modeltest.Request) modeltest.Reply {
+		<-polled
+		return findsTheBug()(r)
+	}))
+	name := c.call("start_review", `{"target": "topic", "paths": ["stats.py"], "personas": ["security"]}`, "state", "running").Get("name").Raw
+	c.call("poll_review", `{"wait_seconds": 0}`, "[name,state]", `[`+name+`,"running"]`)
+	close(polled)
+	id := c.call("poll_review", `{"name": `+name+`}`, "[exit,result.verdict]", `[1,"needs_work"]`).Get("result.findings.0.id").Raw
+	c.call("review_history", `{}`, "findings.#.state", `["open"]`)
+	c.call("review_history", `{"path": "docs"}`, "findings", `[]`)
+	c.call("dismiss_finding", `{"finding": `+id+`, "reason": "Never empty."}`, "title", "Empty list divides by zero")
+	c.call("review_history", `{"path": "stats.py"}`, "findings.0.[state,reason]", `["dismissed","Dismissed by Test: Never empty."]`)
+}
+
+func TestMCPHostMode(t *testing.T) {
+	c := connect(t, flawedRepo(t, nil))
+	c.call("start_review", `{}`, "command", "review --model=host")
+	for _, tasks := range []string{"3", "1"} {
+		waiting := c.call("poll_review", `{}`, "pending.#", tasks)
+		for _, task := range waiting.Get("pending").Array() {
+			prompt, err := os.ReadFile(task.Get("prompt").Str)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var r modeltest.Request
+			r.Kind, r.Task = modeltest.TaskOf(string(prompt))
+			if err := os.WriteFile(task.Get("answer").Str, []byte(findsTheBug()(r).Text), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		c.call("start_review", waiting.Get("{resume}").Raw, "command", "review --resume="+waiting.Get("resume").Str)
+	}
+	c.call("poll_review", `{}`, "result.findings.#.status", `["confirmed"]`)
+}
+
+func TestMCPRefusesBadInput(t *testing.T) {
+	c := connect(t, flawedRepo(t, func(modeltest.Request) modeltest.Reply {
+		t.Error("a model was called")
+		return modeltest.Reply{}
+	}))
+	for _, test := range []struct{ tool, arguments, want string }{
+		{"start_review", `{"target": "--fresh"}`, "cannot be a target"},
+		{"start_review", `{"target": "nowhere"}`, "no branch, tag or commit"},
+		{"start_review", `{"target": "topic", "scope": "files"}`, "either a target or a scope"},
+		{"start_review", `{"paths": ["--fresh"]}`, "--fresh is not in"},
+		{"start_review", `{"scope": "fresh"}`, "enum"},
+		{"start_review", `{"model": "codex"}`, "model"},
+		{"start_review", `{"mode": "ultra"}`, "set accept_estimate to accept this estimate: $"},
+		{"start_review", `{"resume": "0123abcd", "mode": "quick"}`, "resume alone"},
+		{"poll_review", `{"wait_seconds": 600}`, "maximum"},
+		{"poll_review", `{}`, "no background run"},
+		{"review_history", `{"path": "../.."}`, "outside the repository"},
+		{"dismiss_finding", `{"finding": "abcd", "reason": " "}`, "pattern"},
+		{"dismiss_finding", `{"finding": "abcd", "reason": "No."}`, "no finding"},
+	} {
+		if reply, failed := c.try(test.tool, test.arguments); !failed || !strings.Contains(reply, test.want) {
+			t.Errorf("%s %s: want an error with %q, got %s", test.tool, test.arguments, test.want, reply)
+		}
+	}
+}
+
+func TestMCPSaysWhichToolsOnlyRead(t *testing.T) {
+	listed, err := connect(t, flawedRepo(t, nil)).ListTools(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := map[string]bool{}
+	for _, tool := range listed.Tools {
+		got[tool.Name] = tool.Annotations.ReadOnlyHint
+	}
+	if diff := cmp.Diff(map[string]bool{"start_review": false, "poll_review": true, "review_history": true, "dismiss_finding": false}, got); diff != "" {
+		t.Error(diff)
+	}
+}

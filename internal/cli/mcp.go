@@ -1,0 +1,24 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"inquest/internal/mcp"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "mcp",
+		Short:   "Serve reviews to a coding agent over MCP, on standard input and output",
+		Example: "  claude mcp add -s user inquest -- inquest mcp\n  codex mcp add inquest -- inquest mcp\n  gemini mcp add -s user inquest inquest mcp",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			server := mcp.Server{Version: version(), World: a.world(), Runs: a.backgroundRuns, Settings: a.ownSettings}
+			err := server.Serve(cmd.Context(), a.stdin, a.stdout)
+			if cmd.Context().Err() != nil { // a signal is how many clients say goodbye
+				return nil
+			}
+			return err
+		},
+	}
+}

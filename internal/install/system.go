@@ -1,0 +1,36 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// HookCall is the line of the pre-push hook that does the work.
+const HookCall = `inquest pre-push "$@"`
+
+const hook = `#!/bin/sh
+# Reviews the commits that are being pushed. To skip it once: git push --no-verify
+if ! command -v inquest >/dev/null; then
+	echo "pre-push: inquest is not on the PATH. To push without a review: git push --no-verify" >&2
+	exit 1
+fi
+exec ` + HookCall + "\n"
+
+// Hook gives the pre-push hook of a working tree, in the folder from which git will run it.
+func Hook(ctx context.Context, worktree string) (File, error) {
+	// The git package cannot answer this, since it turns core.hooksPath off.
+	out, err := exec.CommandContext(ctx, "git", "-C", worktree, "rev-parse", "--path-format=absolute", "--git-path", "hooks").Output()
+	if err != nil {
+		return File{}, fmt.Errorf("asking git where its hooks are: %w; check core.hooksPath", err)
+	}
+	return File{Path: filepath.Join(strings.TrimSuffix(string(out), "\n"), "pre-push"), Content: hook, Mode: 0o755}, nil
+}
+
+// OnPath reports whether the installed files will find inquest.
+func OnPath() bool {
+	_, err := exec.LookPath("inquest")
+	return err == nil
+}
