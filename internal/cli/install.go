@@ -102,13 +102,17 @@ func (a *app) place(files []install.File, remove bool) (skipped bool, err error)
 		install.Removed: "Removed  %s\n",
 		install.Absent:  "Skipped  %s (it is not there)\n",
 	}
-	for _, file := range files {
+	for i := 0; i < len(files); i++ {
+		file := files[i]
 		outcome, err := act(file)
 		if err != nil {
 			return false, err
 		}
 		fmt.Fprintf(a.stdout, lines[outcome], text.Name(file.Path))
 		skipped = skipped || outcome == install.Foreign
+		if file.Setting != nil && outcome != install.Foreign && outcome != install.Edited {
+			files = slices.Insert(files, i+1, *file.Setting)
+		}
 	}
 	return skipped, nil
 }

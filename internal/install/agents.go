@@ -31,9 +31,14 @@ type form struct {
 	path      string // under the agent's folder, with %s for the name
 	layout    string // the template that wraps the prompt
 	arguments string // what the agent replaces with the words after the command, if it does
+	typed     bool   // it is a skill that stands in for a command
 }
 
-const skillPath = "skills/%s/SKILL.md"
+const (
+	skillPath = "skills/%s/SKILL.md"
+	// onlyWhenTyped hides a skill from Codex's model, which would take one called "review" for any review.
+	onlyWhenTyped = "policy:\n  allow_implicit_invocation: false\n"
+)
 
 // Agents lists the agents that inquest can be installed into.
 func Agents() []Agent {
@@ -42,22 +47,22 @@ func Agents() []Agent {
 			Name: "claude", Usage: "/review or /ultrareview (also /inquest-review and /inquest-ultrareview)",
 			variable: "CLAUDE_CONFIG_DIR", home: ".claude", aliases: true, subAgents: true,
 			// As commands, these give way to a skill of the user's that has the same name.
-			command: form{"commands/%s.md", "claude.tmpl", "$ARGUMENTS"},
+			command: form{path: "commands/%s.md", layout: "claude.tmpl", arguments: "$ARGUMENTS"},
 		},
 		{
-			Name: "codex", Usage: "$review or $ultrareview (also $inquest-review and $inquest-ultrareview); /review stays Codex's own",
+			Name: "codex", Usage: "$review, $ultrareview or $inquest-panel (also $inquest-review and $inquest-ultrareview); /review stays Codex's own",
 			variable: "CODEX_HOME", home: ".codex", aliases: true, subAgents: true, sandboxed: true,
-			command: form{skillPath, "codex.tmpl", ""},
+			command: form{path: skillPath, layout: "skill.tmpl", typed: true},
 		},
 		{
 			Name: "gemini", Usage: "/review or /ultrareview",
 			variable: "GEMINI_CLI_HOME", within: ".gemini", home: ".gemini", subAgents: true,
-			command: form{"commands/%s.toml", "gemini.tmpl", "{{args}}"},
+			command: form{path: "commands/%s.toml", layout: "gemini.tmpl", arguments: "{{args}}"},
 		},
 		{
 			Name: "pi", Usage: "/review or /ultrareview",
 			variable: "PI_CODING_AGENT_DIR", home: ".pi/agent",
-			command: form{"prompts/%s.md", "pi.tmpl", "$ARGUMENTS"},
+			command: form{path: "prompts/%s.md", layout: "pi.tmpl", arguments: "$ARGUMENTS"},
 		},
 	}
 }
@@ -102,6 +107,9 @@ func (a Agent) Files(getenv func(string) string, host bool) ([]File, error) {
 		if f.path == skillPath {
 			file.Folder = filepath.Dir(file.Path)
 		}
+		if f.typed {
+			file.Setting = &File{Path: filepath.Join(file.Folder, "agents", "openai.yaml"), Content: onlyWhenTyped, Mode: 0o644, Folder: file.Folder}
+		}
 		files = append(files, file)
 	}
 	prefixes := []string{""}
@@ -112,6 +120,6 @@ func (a Agent) Files(getenv func(string) string, host bool) ([]File, error) {
 		add(a.command, prefix+"review", "review.tmpl", reviewDescription)
 		add(a.command, prefix+"ultrareview", "ultrareview.tmpl", ultraDescription)
 	}
-	add(form{skillPath, "skill.tmpl", ""}, "inquest-panel", "panel.tmpl", panelDescription)
+	add(form{path: skillPath, layout: "skill.tmpl"}, "inquest-panel", "panel.tmpl", panelDescription)
 	return files, err
 }

@@ -21,6 +21,7 @@ type File struct {
 	Content string
 	Mode    fs.FileMode
 	Folder  string // one that exists only for this file's sake, if any
+	Setting *File  // a file that governs this one, and so must not be touched while this one is the user's
 }
 
 // Outcome is what became of a file.
@@ -92,8 +93,10 @@ func (f File) Remove() (Outcome, error) {
 	if err := os.Remove(f.Path); err != nil {
 		return Current, err
 	}
-	if info, err := os.Lstat(f.Folder); err == nil && info.IsDir() {
-		_ = os.Remove(f.Folder) // fails, as it should, if anything else is there
+	for dir := filepath.Dir(f.Path); f.Folder != "" && strings.HasPrefix(dir, f.Folder); dir = filepath.Dir(dir) {
+		if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+			_ = os.Remove(dir) // fails, as it should, if anything else is there
+		}
 	}
 	return Removed, nil
 }

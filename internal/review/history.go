@@ -16,7 +16,7 @@ type History struct {
 	Path     string            `json:"path"`
 	Changes  int               `json:"changes"` // that have a note, whatever their paths
 	Patterns []finding.Pattern `json:"patterns"`
-	Findings []Remembered  `json:"findings"`
+	Findings []Remembered      `json:"findings"`
 	Notices  []string          `json:"notices"`
 }
 

@@ -32,9 +32,23 @@ func withoutPrompt(r *rig) []string {
 
 func claudeHost() host {
 	return host{
-		claude(), "claude", []string{"/review", "/ultrareview", "/inquest-review", "/inquest-ultrareview"},
+		claude(), "claude",
+		[]string{"/review", "/ultrareview", "/inquest-review", "/inquest-ultrareview"},
 		func(r *rig) []string { return append(withoutPrompt(r), "--allowedTools=Bash,mcp__inquest") },
 		func(command string) modeltest.Call { return call("Bash", `{"command": %q}`, command) },
+	}
+}
+
+func codexHost() host {
+	return host{
+		codex(), "codex",
+		[]string{"$review", "$ultrareview", "$inquest-review", "$inquest-ultrareview"},
+		func(r *rig) []string {
+			r.Write(gittest.Files{"../home/.profile": "PATH=" + r.Env["PATH"] + "\n"}) // it runs commands in a login shell
+			// The home folder here is under /tmp. A user's is out of the sandbox's reach.
+			return append(withoutPrompt(r), "-c", "sandbox_workspace_write.exclude_slash_tmp=true")
+		},
+		shell,
 	}
 }
 
@@ -42,7 +56,7 @@ func hosts() []host {
 	plain := []string{"/review", "/ultrareview"}
 	return []host{
 		claudeHost(),
-		{codex(), "codex", []string{"$review", "$ultrareview", "$inquest-review", "$inquest-ultrareview"}, withoutPrompt, shell},
+		codexHost(),
 		{
 			gemini(), "gemini", plain,
 			func(r *rig) []string {
@@ -52,7 +66,8 @@ func hosts() []host {
 			func(command string) modeltest.Call { return call("run_shell_command", `{"command": %q}`, command) },
 		},
 		{
-			program{name: "pi", keyVariable: "ANTHROPIC_API_KEY", urlVariable: "ANTHROPIC_BASE_URL"}, "pi", plain,
+			program{name: "pi", keyVariable: "ANTHROPIC_API_KEY", urlVariable: "ANTHROPIC_BASE_URL"},
+			"pi", plain,
 			func(r *rig) []string {
 				r.Write(gittest.Files{"../home/.pi/agent/models.json": fmt.Sprintf(`{"providers": {"anthropic": {"baseUrl": %q}}}`, r.Env["ANTHROPIC_BASE_URL"])})
 				return []string{"PI_OFFLINE=1", "PI_TELEMETRY=0", "pi", "--no-session", "--model", "anthropic/claude-sonnet-4-6", "-p"}
@@ -132,8 +147,8 @@ func TestInstalledCommandsRunInquest(t *testing.T) {
 				if !strings.Contains(last.Text, want) {
 					t.Errorf("want %q, but the model was told:\n%s", want, last.Text)
 				}
-				if !strings.Contains(last.Text, "inquest-panel") || !strings.Contains(last.Text, "페르소나 리뷰") {
-					t.Error("the panel skill is not offered")
+				if !strings.Contains(last.Text, "inquest-panel") || strings.Contains(last.Text, "- inquest-ultrareview:") {
+					t.Errorf("want the panel's skill to be offered, and no command:\n%s", last.Text)
 				}
 			})
 		}
@@ -155,13 +170,32 @@ func TestClaudeListsAndCallsTheMCPTools(t *testing.T) {
 		return steps[step : step+1]
 	})
 	for _, step := range steps {
-		if !last.Body.Get(`tools.#(name="` + step.Name + `")`).Exists() {
+		if !strings.Contains(last.Text, "\n"+step.Name+"\n") {
 			t.Errorf("%s is not listed", step.Name)
 		}
 	}
 	for _, want := range []string{`"state":"waiting"`, ".answer.json", `"patterns":[]`, "no finding of this repository"} {
 		if !strings.Contains(last.Text, want) {
 			t.Errorf("want %s, but the model was told:\n%s", want, last.Text)
+		}
+	}
+}
+
+func TestCodexStartsAReviewOnlyWithApproval(t *testing.T) {
+	h := codexHost()
+	r, session := h.rig(t), h.session
+	for _, approval := range []string{"auto", "approve"} {
+		h.session = func(r *rig) []string {
+			return append(session(r), "-c", `mcp_servers.inquest={command="inquest",args=["mcp"],tools.start_review.approval_mode="`+approval+`"}`)
+		}
+		last := h.converse(r, "Ask inquest.", func(step int, _ string) []modeltest.Call {
+			if step > 0 {
+				return nil
+			}
+			return []modeltest.Call{call("exec", `for (const tool of ["review_history", "start_review", "poll_review"]) text(await tools["mcp__inquest__" + tool]({}))`)}
+		})
+		if !strings.Contains(last.Text, `"patterns":[]`) || strings.Contains(last.Text, ".answer.json") != (approval == "approve") {
+			t.Errorf("with approval_mode %s, the model was told:\n%s", approval, last.Text)
 		}
 	}
 }

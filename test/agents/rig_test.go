@@ -5,6 +5,7 @@ package agents
 
 import (
 	"bytes"
+	"crypto/rand"
 	"flag"
 	"log"
 	"net/http"
@@ -93,12 +94,15 @@ func newRig(t *testing.T, agent program) *rig {
 }
 
 // scripts turns a call of Codex's tool "exec" into the custom tool call that it is, which modeltest does not know.
+// It also gives each call an ID of its own, since Claude Code drops a call whose ID it has seen.
 type scripts struct{ http.ResponseWriter }
 
 var execCall = regexp.MustCompile(`"type":"function_call",("call_id":"\w+","name":"exec"),"arguments"`)
 
 func (s scripts) Write(event []byte) (int, error) {
-	_, err := s.ResponseWriter.Write(execCall.ReplaceAll(event, []byte(`"type":"custom_tool_call",$1,"input"`)))
+	custom := execCall.ReplaceAll(event, []byte(`"type":"custom_tool_call",$1,"input"`))
+	const use = `"type":"tool_use","id":"`
+	_, err := s.ResponseWriter.Write(bytes.ReplaceAll(custom, []byte(use), []byte(use+rand.Text())))
 	return len(event), err
 }
 
