@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -109,6 +110,11 @@ func (r *Run) Status() Status {
 func (r *Run) failed(s Status, code int, why string) Status {
 	s.State, s.Exit = Failed, &code
 	s.Result = &finding.Result{Mode: finding.Panel, Round: 1, Created: r.Started, Target: finding.Target{Label: "background run " + r.Name}}
+	for _, mode := range []finding.Mode{finding.Quick, finding.Ultra} {
+		if slices.Contains(strings.Fields(r.Command), "--"+string(mode)) {
+			s.Result.Mode = mode
+		}
+	}
 	s.Result.AddGap("review", why)
 	s.Result.Decide()
 	return s

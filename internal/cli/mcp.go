@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"inquest/internal/mcp"
@@ -14,11 +16,11 @@ func (a *app) mcpCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			server := mcp.Server{Version: version(), World: a.world(), Runs: a.backgroundRuns, Settings: a.ownSettings}
-			err := server.Serve(cmd.Context(), a.stdin, a.stdout)
-			if cmd.Context().Err() != nil { // a signal is how many clients say goodbye
-				return nil
+			// A signal is how many clients say goodbye.
+			if err := server.Serve(cmd.Context(), a.stdin, a.stdout); err != nil && cmd.Context().Err() == nil {
+				return fmt.Errorf("speaking MCP on standard input and output: %w", err)
 			}
-			return err
+			return nil
 		},
 	}
 }

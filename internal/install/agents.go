@@ -22,8 +22,14 @@ type Agent struct {
 	home             string // its folder under the user's home
 	command          form
 	aliases          bool // a command of its own has one of our names
-	subAgents        bool
-	sandboxed        bool // its shell has no network
+	traits
+}
+
+// traits are what the prompts must allow for.
+type traits struct {
+	SubAgents    bool
+	Sandboxed    bool // its shell has no network
+	SkipsIgnored bool // its tools refuse to read what git ignores, as it does the host's tasks
 }
 
 // form is one kind of file.
@@ -45,18 +51,18 @@ func Agents() []Agent {
 	return []Agent{
 		{
 			Name: "claude", Usage: "/review or /ultrareview (also /inquest-review and /inquest-ultrareview)",
-			variable: "CLAUDE_CONFIG_DIR", home: ".claude", aliases: true, subAgents: true,
+			variable: "CLAUDE_CONFIG_DIR", home: ".claude", aliases: true, traits: traits{SubAgents: true},
 			// As commands, these give way to a skill of the user's that has the same name.
 			command: form{path: "commands/%s.md", layout: "claude.tmpl", arguments: "$ARGUMENTS"},
 		},
 		{
 			Name: "codex", Usage: "$review, $ultrareview or $inquest-panel (also $inquest-review and $inquest-ultrareview); /review stays Codex's own",
-			variable: "CODEX_HOME", home: ".codex", aliases: true, subAgents: true, sandboxed: true,
+			variable: "CODEX_HOME", home: ".codex", aliases: true, traits: traits{SubAgents: true, Sandboxed: true},
 			command: form{path: skillPath, layout: "skill.tmpl", typed: true},
 		},
 		{
 			Name: "gemini", Usage: "/review or /ultrareview",
-			variable: "GEMINI_CLI_HOME", within: ".gemini", home: ".gemini", subAgents: true,
+			variable: "GEMINI_CLI_HOME", within: ".gemini", home: ".gemini", traits: traits{SubAgents: true, SkipsIgnored: true},
 			command: form{path: "commands/%s.toml", layout: "gemini.tmpl", arguments: "{{args}}"},
 		},
 		{
@@ -69,9 +75,10 @@ func Agents() []Agent {
 
 // page is what a template is filled with.
 type page struct {
-	Name, Description, Prompt  string
-	Arguments                  string
-	Host, SubAgents, Sandboxed bool
+	Name, Description, Prompt string
+	Arguments                 string
+	Host                      bool
+	traits
 }
 
 // The descriptions are all that an agent knows of a skill until it decides to use it.
@@ -98,7 +105,7 @@ func (a Agent) Files(getenv func(string) string, host bool) ([]File, error) {
 	}
 	var files []File
 	add := func(f form, name, prompt, description string) {
-		p := page{Name: name, Description: description, Arguments: f.arguments, Host: host, SubAgents: a.subAgents, Sandboxed: a.sandboxed}
+		p := page{Name: name, Description: description, Arguments: f.arguments, Host: host, traits: a.traits}
 		var body, whole strings.Builder
 		err = errors.Join(err, set.ExecuteTemplate(&body, prompt, p))
 		p.Prompt = strings.TrimSpace(body.String())

@@ -162,7 +162,7 @@ func replyTo(s background.Status) reply {
 	case s.State == background.Waiting:
 		return reply{fmt.Sprintf("There is no result yet. For each pending task, read its prompt file to the end, do what it asks and write its "+
 			"answer file. Give each task to a fresh sub-agent if you can: they may run in parallel, and must not see each other's work. "+
-			"Then call start_review with only resume %q.", s.Resume), s}
+			"Git ignores these files, so use the shell if another tool refuses them. Then call start_review with only resume %q.", s.Resume), s}
 	case !s.Result.Complete:
 		return reply{"Tell the user that the review is incomplete, with its gaps and what it found. It is not a pass.", s}
 	}

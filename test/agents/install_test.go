@@ -4,7 +4,6 @@ package agents
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -22,6 +21,7 @@ type host struct {
 	typed   []string // the commands, as the user types them
 	session func(r *rig) []string
 	shell   func(command string) modeltest.Call
+	save    func(path, line string) modeltest.Call
 }
 
 // withoutPrompt is a plain run of the agent, less its last argument.
@@ -30,12 +30,19 @@ func withoutPrompt(r *rig) []string {
 	return args[:len(args)-1]
 }
 
+func saving(tool, pathKey string) func(path, line string) modeltest.Call {
+	return func(path, line string) modeltest.Call {
+		return call(tool, `{%q: %q, "content": %q}`, pathKey, path, line)
+	}
+}
+
 func claudeHost() host {
 	return host{
 		claude(), "claude",
 		[]string{"/review", "/ultrareview", "/inquest-review", "/inquest-ultrareview"},
-		func(r *rig) []string { return append(withoutPrompt(r), "--allowedTools=Bash,mcp__inquest") },
+		func(r *rig) []string { return append(withoutPrompt(r), "--allowedTools=Bash,Write,mcp__inquest") },
 		func(command string) modeltest.Call { return call("Bash", `{"command": %q}`, command) },
+		saving("Write", "file_path"),
 	}
 }
 
@@ -49,6 +56,17 @@ func codexHost() host {
 			return append(withoutPrompt(r), "-c", "sandbox_workspace_write.exclude_slash_tmp=true")
 		},
 		shell,
+		func(path, line string) modeltest.Call {
+			return call("exec", `text(await tools.apply_patch(%q))`, "*** Begin Patch\n*** Add File: "+path+"\n+"+line+"\n*** End Patch\n")
+		},
+	}
+}
+
+// pi only ever calls inquest; it is not one of its models.
+func pi() program {
+	return program{
+		name: "pi", keyVariable: "ANTHROPIC_API_KEY", urlVariable: "ANTHROPIC_BASE_URL",
+		read: func(path string) []modeltest.Call { return []modeltest.Call{call("read", `{"path": %q}`, path)} },
 	}
 }
 
@@ -64,15 +82,17 @@ func hosts() []host {
 				return append(args[:len(args)-1], "--approval-mode=yolo", "-p")
 			},
 			func(command string) modeltest.Call { return call("run_shell_command", `{"command": %q}`, command) },
+			saving("write_file", "file_path"),
 		},
 		{
-			program{name: "pi", keyVariable: "ANTHROPIC_API_KEY", urlVariable: "ANTHROPIC_BASE_URL"},
+			pi(),
 			"pi", plain,
 			func(r *rig) []string {
 				r.Write(gittest.Files{"../home/.pi/agent/models.json": fmt.Sprintf(`{"providers": {"anthropic": {"baseUrl": %q}}}`, r.Env["ANTHROPIC_BASE_URL"])})
 				return []string{"PI_OFFLINE=1", "PI_TELEMETRY=0", "pi", "--no-session", "--model", "anthropic/claude-sonnet-4-6", "-p"}
 			},
 			func(command string) modeltest.Call { return call("bash", `{"command": %q}`, command) },
+			saving("write", "path"),
 		},
 	}
 }
@@ -119,28 +139,37 @@ var (
 	resumeLine  = regexp.MustCompile(`inquest review --resume [0-9a-f]+`)
 )
 
-// The scripted model knows no command. It runs those that the installed prompt and then inquest tell it.
+// obey is a model that knows no command and no path. It takes them from the installed prompt, and then from inquest.
+func (h host) obey(step int, told string) []modeltest.Call {
+	read := func(path string) modeltest.Call {
+		if strings.Contains(told, "Read and search them with the shell") {
+			return h.shell("cat " + path)
+		}
+		return h.read(path)[0]
+	}
+	switch command, answer := commandLine.FindStringSubmatch(told), answerPath.FindString(told); {
+	case step == 0 && command != nil && strings.Contains(told, "main...topic"):
+		return []modeltest.Call{h.shell(command[1] + " main...topic")}
+	case step == 1 && answer != "":
+		return []modeltest.Call{read(strings.TrimSuffix(answer, "answer.json") + "prompt.md"), read(filepath.Dir(answer) + "/after/caller.py")}
+	case step == 2 && strings.Contains(told, "# Task: review") && strings.Contains(told, unchanged):
+		bug := modeltest.Finding("high", "Empty list divides by zero", "stats.py", "return sum(values) / len(values)")
+		return []modeltest.Call{h.save(answer, modeltest.Findings(bug))}
+	case step == 3:
+		return []modeltest.Call{h.shell(resumeLine.FindString(told))}
+	}
+	return nil
+}
+
 func TestInstalledCommandsRunInquest(t *testing.T) {
-	bug := modeltest.Findings(modeltest.Finding("high", "Empty list divides by zero", "stats.py", "return sum(values) / len(values)"))
 	for _, h := range hosts() {
 		for _, typed := range h.typed {
 			t.Run(h.install+" "+strings.TrimLeft(typed, "/$"), func(t *testing.T) {
 				t.Parallel()
 				r := h.rig(t)
 				r.run("inquest", "install", h.install)
-				last := h.converse(r, typed+" main...topic", func(step int, told string) []modeltest.Call {
-					switch command, answer := commandLine.FindStringSubmatch(told), answerPath.FindString(told); {
-					case step == 0 && command != nil && strings.Contains(told, "main...topic"):
-						return []modeltest.Call{h.shell(command[1] + " main...topic")}
-					case step == 1 && answer != "":
-						if err := os.WriteFile(answer, []byte(bug), 0o644); err != nil {
-							t.Error(err)
-						}
-						return []modeltest.Call{h.shell(resumeLine.FindString(told))}
-					}
-					return nil
-				})
-				want := "Empty list divides by zero"
+				last := h.converse(r, typed+" main...topic", h.obey)
+				want := "[Needs Work] 1 high"
 				if strings.HasSuffix(typed, "ultrareview") {
 					want = "dry run of a"
 				}
