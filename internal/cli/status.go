@@ -12,6 +12,7 @@ import (
 
 	"inquest/internal/background"
 	"inquest/internal/finding"
+	"inquest/internal/journal"
 	"inquest/internal/output/report"
 	"inquest/internal/text"
 )
@@ -110,6 +111,7 @@ func (a *app) wait(ctx context.Context, o *output, name string) error {
 	if s.State == background.Waiting {
 		return a.handOver(o, s.Resume, s.Pending)
 	}
+	s.Result.Diff = journal.Open(a.getenv).Diff(s.Result)
 	if err := a.print(o, s.Result); err != nil {
 		a.complain(err)
 		return cmp.Or(exitCode(*s.Exit), exitIncomplete)
