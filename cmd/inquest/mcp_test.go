@@ -126,6 +126,7 @@ func TestMCPRefusesBadInput(t *testing.T) {
 	}))
 	for _, test := range []struct{ tool, arguments, want string }{
 		{"start_review", `{"target": "--fresh"}`, "cannot be a target"},
+		{"start_review", `{"target": "http://127.0.0.1:1/a/b/pull/1"}`, "a forge that the user has set up"},
 		{"start_review", `{"target": "nowhere"}`, "no branch, tag or commit"},
 		{"start_review", `{"target": "topic", "scope": "files"}`, "either a target or a scope"},
 		{"start_review", `{"paths": ["--fresh"]}`, "--fresh is not in"},

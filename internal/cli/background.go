@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 
 	"inquest/internal/background"
 	"inquest/internal/output/report"
+	"inquest/internal/source/git"
 )
 
 // overtime is how long a background run may outlast its --timeout, which only bounds the work of models.
@@ -42,7 +44,9 @@ func (a *app) withBackground(cmd *cobra.Command) *cobra.Command {
 
 func (a *app) backgroundRuns(ctx context.Context) (*background.Runs, error) {
 	worktree, err := a.worktree(ctx)
-	if err != nil {
+	if errors.Is(err, git.ErrNoRepository) { // a request's address needs none
+		worktree = a.dir
+	} else if err != nil {
 		return nil, err
 	}
 	return background.Open(a.getenv, worktree)
@@ -100,29 +104,37 @@ func reviewArguments(cmd *cobra.Command) []string {
 	return append(words, args...)
 }
 
+// commandLine describes a review, without any credentials that were typed into an address.
+func commandLine(cmd *cobra.Command) string {
+	words := append([]string{"review"}, reviewArguments(cmd)...)
+	for i, word := range words {
+		if address, err := url.Parse(word); err == nil && address.Host != "" {
+			address.User, address.RawQuery = nil, ""
+			words[i] = address.String()
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 // work is the process of a background run: the ordinary review, with a time limit and an ear for `inquest cancel`.
 func (a *app) work(cmd *cobra.Command, name string, review func() error) error {
 	ctx, interrupt := context.WithCancelCause(cmd.Context())
 	defer interrupt(nil)
-	command := strings.Join(append([]string{"review"}, reviewArguments(cmd)...), " ")
 	settings, err := a.ownSettings(ctx, settingFlags(cmd))
 	if err != nil {
 		return err
 	}
-	limit := cmp.Or(settings.Timeout, background.DefaultTimeout)
-	if err := cmd.Flags().Set("timeout", limit.String()); err != nil {
-		return err
-	}
+	a.maxTime = cmp.Or(settings.Timeout, background.DefaultTimeout)
 	runs, err := a.backgroundRuns(ctx)
 	if err != nil {
 		return err
 	}
-	worker, err := runs.Claim(name, command)
+	worker, err := runs.Claim(name, commandLine(cmd))
 	if err != nil {
 		return err
 	}
 	go func() {
-		watch, stop := context.WithTimeout(ctx, limit+overtime)
+		watch, stop := context.WithTimeout(ctx, a.maxTime+overtime)
 		defer stop()
 		if worker.AwaitCancel(watch) {
 			interrupt(errInterrupted)

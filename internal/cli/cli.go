@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
@@ -39,6 +40,7 @@ var errInterrupted = errors.New("interrupted; run the same command to resume")
 
 // app is what commands take from the process.
 type app struct {
+	maxTime               time.Duration // of a background run
 	stdin, stdout, stderr *os.File
 	getenv                func(string) string
 	typed                 chan string // lines from the terminal, once a question has been asked
@@ -114,7 +116,7 @@ func version() string {
 }
 
 func (a *app) world() review.World {
-	return review.World{Dir: a.dir, Getenv: a.getenv}
+	return review.World{Dir: a.dir, Getenv: a.getenv, MaxTime: a.maxTime}
 }
 
 // ownSettings merges the settings that hold outside any repository.

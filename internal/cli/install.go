@@ -80,7 +80,7 @@ func (a *app) installHook(ctx context.Context, remove bool) error {
 	case err != nil || remove:
 		return err
 	case skipped:
-		return fmt.Errorf("no hook was installed; add this line to yours, before anything else reads its input: %s || exit", install.HookCall)
+		return fmt.Errorf("no hook was installed; add this line to yours, before anything else reads its input:\n%s", install.HookLine)
 	}
 	fmt.Fprintln(a.stdout, "\nEach push that uses this hook is reviewed first, and stopped unless it passes. `git push --no-verify` skips the review.")
 	return nil

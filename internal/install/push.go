@@ -1,7 +1,9 @@
 package install
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,6 +45,9 @@ func readPush(ctx context.Context, repo *git.Repo, remote, pushed, ref, replaced
 	case strings.HasPrefix(ref, "refs/notes/"):
 		return Push{Ref: ref, Skipped: "it holds notes"}, nil
 	}
+	if has, err := repo.Has(ctx, git.ID(pushed)); !has {
+		return Push{Ref: ref}, cmp.Or(err, fmt.Errorf("%s is not in %s; push from the repository's own working tree", pushed, repo.Root))
+	}
 	head, err := repo.Resolve(ctx, pushed)
 	if err != nil || head == "" {
 		return Push{Ref: ref, Skipped: "it is not a commit"}, err
@@ -54,57 +59,72 @@ func readPush(ctx context.Context, repo *git.Repo, remote, pushed, ref, replaced
 	base, err := published(ctx, repo, remote, head, old)
 	switch {
 	case err != nil || base == head:
-		return Push{Ref: ref, Skipped: "it brings no new commit"}, err
+		return Push{Ref: ref, Skipped: "it brings no new commit, since a remote has them all"}, err
 	case base != "":
 		return Push{Ref: ref, Targets: []string{string(base + ".." + head)}}, nil
 	}
-	// A range cannot start before the first commit, so that one is reviewed by itself.
-	first, err := firstCommit(ctx, repo, head)
-	push := Push{Ref: ref, Targets: []string{string(first)}}
+	first, cut, err := firstCommit(ctx, repo, head)
+	push := Push{Ref: ref}
+	if !cut || first == head { // a range cannot start before the first commit, so that one is reviewed by itself
+		push.Targets = []string{string(first)}
+	}
 	if first != head {
 		push.Targets = append(push.Targets, string(first+".."+head))
 	}
 	return push, err
 }
 
-// published gives the commit after which head is new: the ref's old one if this is a fast-forward, or else the newest
-// that the remote is known to have, or else that any remote has. It is "" if all of head's history is new.
+// published gives the commit after which head is new: the newest that the remote is known to have, or else that any
+// remote has. It is "" if all of head's history is new.
 func published(ctx context.Context, repo *git.Repo, remote string, head, old git.ID) (git.ID, error) {
-	known := map[git.ID]bool{}
-	if old != "" {
-		if shared, err := repo.MergeBase(ctx, head, old); err != nil || shared == old {
-			return shared, err
-		}
-		known[old] = true
-	}
 	refs, err := repo.Branches(ctx)
 	if err != nil {
 		return "", err
 	}
-	for _, prefix := range []string{"refs/remotes/" + remote + "/", "refs/remotes/"} {
-		for name, ref := range refs {
-			if strings.HasPrefix(name, prefix) {
-				known[ref.Commit] = true
+	under := func(prefix string) (commits []git.ID) {
+		for _, name := range slices.Sorted(maps.Keys(refs)) {
+			if strings.HasPrefix(name, prefix) && refs[name].Commit != old {
+				commits = append(commits, refs[name].Commit)
 			}
 		}
-		if len(known) > 0 {
-			return repo.MergeBase(ctx, head, slices.Sorted(maps.Keys(known))...)
-		}
+		return commits
 	}
-	return "", nil
+	others := under("refs/remotes/" + remote + "/")
+	if others == nil && old == "" { // such as a fork that was just added
+		others = under("refs/remotes/")
+	}
+	var theirs, own git.ID
+	if others != nil {
+		theirs, err = repo.MergeBase(ctx, head, others...)
+	}
+	if old != "" && err == nil {
+		own, err = repo.MergeBase(ctx, head, old)
+	}
+	if err != nil || theirs == "" || own == "" {
+		return cmp.Or(theirs, own), err
+	}
+	// Work that was merged in from another of the remote's branches is not this push's to answer for.
+	if shared, err := repo.MergeBase(ctx, own, theirs); err != nil || shared == theirs {
+		return own, err
+	}
+	return theirs, nil
 }
 
-func firstCommit(ctx context.Context, repo *git.Repo, commit git.ID) (git.ID, error) {
+// firstCommit follows first parents to the start. cut says that it is only a shallow clone's, and so came from a remote.
+func firstCommit(ctx context.Context, repo *git.Repo, commit git.ID) (first git.ID, cut bool, err error) {
 	store, err := repo.NewStore(ctx)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	defer store.Close()
-	for {
+	for commit != "" {
 		_, parent, err := store.Commit(commit)
-		if err != nil || parent == "" {
-			return commit, err
+		if errors.Is(err, git.ErrMissing) && repo.Shallow {
+			return first, true, nil
+		} else if err != nil {
+			return "", false, err
 		}
-		commit = parent
+		first, commit = commit, parent
 	}
+	return first, false, nil
 }

@@ -8,8 +8,10 @@ import (
 	"strings"
 )
 
-// HookCall is the line of the pre-push hook that does the work.
-const HookCall = `inquest pre-push "$@"`
+const hookCall = `inquest pre-push "$@"`
+
+// HookLine is what to add to a hook that exists. Git lists the refs only once, so it hands them on to the rest of it.
+const HookLine = `refs=$(mktemp) && cat >"$refs" && ` + hookCall + ` <"$refs" && exec <"$refs" && rm "$refs" || exit`
 
 const hook = `#!/bin/sh
 # Reviews the commits that are being pushed. To skip it once: git push --no-verify
@@ -17,7 +19,7 @@ if ! command -v inquest >/dev/null; then
 	echo "pre-push: inquest is not on the PATH. To push without a review: git push --no-verify" >&2
 	exit 1
 fi
-exec ` + HookCall + "\n"
+exec ` + hookCall + "\n"
 
 // Hook gives the pre-push hook of a working tree, in the folder from which git will run it.
 func Hook(ctx context.Context, worktree string) (File, error) {

@@ -14,6 +14,7 @@ import (
 
 	"inquest/internal/background"
 	"inquest/internal/finding"
+	"inquest/internal/forge/site"
 	"inquest/internal/model/agent/host"
 	"inquest/internal/source/target"
 )
@@ -96,6 +97,10 @@ func (s Server) start(ctx context.Context, in startInput) (reply, error) {
 	args, err := in.arguments()
 	if err != nil {
 		return reply{}, err
+	}
+	// The server runs outside the agent's sandbox, so an address of the agent's choosing would be a way out of it.
+	if (target.Spec{Revision: in.Target}).IsURL() && !site.Known(s.World.Getenv).Has(in.Target) {
+		return reply{}, errors.New("that is not a pull request on a forge that the user has set up; they can review it in their own terminal")
 	}
 	settings, err := s.Settings(ctx, nil)
 	if err != nil {

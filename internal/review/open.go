@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"inquest/internal/finding"
 	"inquest/internal/forge/publish"
@@ -40,9 +42,10 @@ type Request struct {
 
 // World is what a review runs in.
 type World struct {
-	Dir    string
-	Getenv func(string) string
-	Stand  agent.Agent // if set, it answers in place of any model, and is not journalled
+	Dir     string
+	Getenv  func(string) string
+	Stand   agent.Agent   // if set, it answers in place of any model, and is not journalled
+	MaxTime time.Duration // if set, it bounds any timeout
 }
 
 // Review is one change, read and ready to be reviewed.
@@ -103,6 +106,9 @@ func (r *Review) open(ctx context.Context) (err error) {
 	}
 	if r.Settings, err = config.Merge(r.fields); err != nil {
 		return err
+	}
+	if most := r.world.MaxTime; most > 0 {
+		r.Settings.Timeout = min(cmp.Or(r.Settings.Timeout, most), most)
 	}
 	r.Change.Exclude(r.Settings.Exclude)
 	var notices []string

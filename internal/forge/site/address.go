@@ -54,6 +54,12 @@ func (sites Sites) Request(address string) (project Project, number int, err err
 	return project, number, err
 }
 
+// Has reports whether a request's address is on one of the sites.
+func (sites Sites) Has(address string) bool {
+	project, _, err := sites.Request(address)
+	return err == nil && slices.ContainsFunc(sites, func(s Site) bool { return s.web == project.web })
+}
+
 // Remote reads the address of a git remote, if that is on one of the sites.
 func (sites Sites) Remote(address string) (Project, bool) {
 	if scp := scpAddress.FindStringSubmatch(address); scp != nil && !strings.Contains(address, "://") {

@@ -84,6 +84,12 @@ func (r *Repo) Resolve(ctx context.Context, revision string) (ID, error) {
 	return ID(id), err
 }
 
+// Has reports whether the repository holds an object, of any type.
+func (r *Repo) Has(ctx context.Context, id ID) (bool, error) {
+	found, err := r.run.optional(ctx, "rev-parse", "--verify", "-q", "--end-of-options", string(id)+"^{object}")
+	return found != "", err
+}
+
 // MergeBase gives the newest commit that head shares with any of the bases, or "" if there is none.
 func (r *Repo) MergeBase(ctx context.Context, head ID, bases ...ID) (ID, error) {
 	args := []string{"merge-base", string(head)}

@@ -37,7 +37,7 @@ func New(t testing.TB, branch string) *Repo {
 func Path(t testing.TB) string {
 	t.Helper()
 	dir := t.TempDir()
-	for _, name := range []string{"git", "sh", "cat", "head", "ln", "mkdir", "mkfifo", "sleep"} {
+	for _, name := range []string{"git", "sh", "cat", "head", "ln", "mkdir", "mkfifo", "mktemp", "rm", "sleep"} {
 		program, err := exec.LookPath(name)
 		if err == nil {
 			err = os.Symlink(program, filepath.Join(dir, name))
