@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"inquest/internal/finding"
 	"inquest/internal/setup/config"
@@ -138,12 +139,12 @@ func Canonical(name string) string {
 	return cmp.Or(map[string]string{"bug": "correctness", "test-coverage": "testing"}[name], name)
 }
 
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
+var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 
 // CheckName refuses a name that a persona may not have.
 func CheckName(name string) error {
 	switch {
-	case !validName.MatchString(name):
+	case !validName.MatchString(name) || utf8.RuneCountInString(name) > 64:
 		return fmt.Errorf("%q cannot name a persona; use letters, digits and dashes", name)
 	case strings.Contains(name, "worker"):
 		return errors.New(`a persona's name may not contain "worker": workers edit code, and reviewers only read it`)
