@@ -59,7 +59,7 @@ func readPush(ctx context.Context, repo *git.Repo, remote, pushed, ref, replaced
 	base, err := published(ctx, repo, remote, head, old)
 	switch {
 	case err != nil || base == head:
-		return Push{Ref: ref, Skipped: "it brings no new commit, since a remote has them all"}, err
+		return Push{Ref: ref, Skipped: "it brings no new commit"}, err
 	case base != "":
 		return Push{Ref: ref, Targets: []string{string(base + ".." + head)}}, nil
 	}
@@ -74,27 +74,39 @@ func readPush(ctx context.Context, repo *git.Repo, remote, pushed, ref, replaced
 	return push, err
 }
 
-// published gives the commit after which head is new: the newest that the remote is known to have, or else that any
-// remote has. It is "" if all of head's history is new.
-func published(ctx context.Context, repo *git.Repo, remote string, head, old git.ID) (git.ID, error) {
+// tips gives the remote's branches that this clone has too. With no tracking refs, as for a fork that was just added or
+// a push to an address, it asks the remote: what only another remote has is new to this one.
+func tips(ctx context.Context, repo *git.Repo, remote string) (commits []git.ID, err error) {
 	refs, err := repo.Branches(ctx)
+	for _, name := range slices.Sorted(maps.Keys(refs)) {
+		if strings.HasPrefix(name, "refs/remotes/"+remote+"/") {
+			commits = append(commits, refs[name].Commit)
+		}
+	}
+	if commits != nil || err != nil {
+		return commits, err
+	}
+	for line := range strings.Lines(remoteBranches(ctx, repo.Root, remote)) {
+		id, _, _ := strings.Cut(line, "\t")
+		if commit, err := repo.Resolve(ctx, id); err != nil {
+			return nil, err
+		} else if commit != "" {
+			commits = append(commits, commit)
+		}
+	}
+	return commits, nil
+}
+
+// published gives the commit after which head is new: the newest that the remote is known to have.
+// It is "" if all of head's history is new.
+func published(ctx context.Context, repo *git.Repo, remote string, head, old git.ID) (git.ID, error) {
+	others, err := tips(ctx, repo, remote)
 	if err != nil {
 		return "", err
 	}
-	under := func(prefix string) (commits []git.ID) {
-		for _, name := range slices.Sorted(maps.Keys(refs)) {
-			if strings.HasPrefix(name, prefix) && refs[name].Commit != old {
-				commits = append(commits, refs[name].Commit)
-			}
-		}
-		return commits
-	}
-	others := under("refs/remotes/" + remote + "/")
-	if others == nil && old == "" { // such as a fork that was just added
-		others = under("refs/remotes/")
-	}
+	others = slices.DeleteFunc(others, func(commit git.ID) bool { return commit == old })
 	var theirs, own git.ID
-	if others != nil {
+	if len(others) > 0 {
 		theirs, err = repo.MergeBase(ctx, head, others...)
 	}
 	if old != "" && err == nil {

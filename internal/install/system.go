@@ -31,6 +31,12 @@ func Hook(ctx context.Context, worktree string) (File, error) {
 	return File{Path: filepath.Join(strings.TrimSuffix(string(out), "\n"), "pre-push"), Content: hook, Mode: 0o755}, nil
 }
 
+// remoteBranches is what `git ls-remote` prints, with the user's own settings and login. If it fails, more is reviewed.
+func remoteBranches(ctx context.Context, worktree, remote string) string {
+	out, _ := exec.CommandContext(ctx, "git", "-C", worktree, "ls-remote", "--heads", "--", remote).Output()
+	return string(out)
+}
+
 // OnPath reports whether the installed files will find inquest.
 func OnPath() bool {
 	_, err := exec.LookPath("inquest")
