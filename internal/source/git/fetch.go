@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -46,13 +45,13 @@ func (s *Store) History() *Repo { return &Repo{run: s.run} }
 func (s *Store) Fetch(ctx context.Context, from Remote, headRef, baseRef string) (head, base ID, err error) {
 	run, depths := s.run.with(s.repo.network...).with("GIT_ALLOW_PROTOCOL=http:https"), []string{""}
 	// The token is in the environment, where other users cannot list it. Git would send it after any redirect.
-	settings := []string{"http.lowSpeedLimit=1", "http.lowSpeedTime=120"}
+	settings := map[string]string{"http.lowSpeedLimit": "1", "http.lowSpeedTime": "120"}
 	if from.Token != "" {
 		credentials := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + from.Token))
-		settings = append(settings, "http.followRedirects=false", "http.extraHeader=Authorization: Basic "+credentials)
+		settings["http.followRedirects"], settings["http.extraHeader"] = "false", "Authorization: Basic "+credentials
 	}
 	if !s.repo.isFull() { // then it must not vouch for what lies behind its commits
-		settings, depths = append(settings, "core.alternateRefsPrefixes=refs/fetched/"), []string{"--depth=16", "--depth=512", "--unshallow"}
+		settings["core.alternateRefsPrefixes"], depths = "refs/fetched/", []string{"--depth=16", "--depth=512", "--unshallow"}
 	}
 	run = run.withSettings(settings)
 	for _, depth := range depths {
@@ -92,15 +91,6 @@ func (s *Store) deepEnough(ctx context.Context, head, base ID) (bool, error) {
 	}
 	since, err := s.run.line(ctx, "rev-list", string(head), string(base), "^"+string(fork), "--")
 	return !slices.ContainsFunc(strings.Fields(string(cuts)), func(cut string) bool { return strings.Contains(since, cut) }), err
-}
-
-// withSettings gives git settings, each written as key=value, without showing them on its command line.
-func (r runner) withSettings(settings []string) runner {
-	for i, setting := range settings {
-		key, value, _ := strings.Cut(setting, "=")
-		r = r.with(fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, value))
-	}
-	return r.with(fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(settings)))
 }
 
 // Remotes gives the address of each remote, by name.

@@ -88,7 +88,7 @@ func (k Keeper) Commit(ctx context.Context, name, message string) error {
 		return err
 	}
 	// Signing may ask for a passphrase, and maintenance would outlive the review.
-	quiet := run.with("GIT_CONFIG_COUNT=2", "GIT_CONFIG_KEY_0=gc.auto", "GIT_CONFIG_VALUE_0=0", "GIT_CONFIG_KEY_1=maintenance.auto", "GIT_CONFIG_VALUE_1=false")
+	quiet := run.withSettings(map[string]string{"gc.auto": "0", "maintenance.auto": "false"})
 	_, err = quiet.line(ctx, "commit", "-q", "--no-gpg-sign", "--only", "-m", message, "--", name)
 	return err
 }

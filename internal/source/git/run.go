@@ -63,6 +63,16 @@ func (r runner) with(env ...string) runner {
 	return runner{dir: r.dir, env: slices.Concat(r.env, env)}
 }
 
+// withSettings gives git settings without showing them on its command line.
+func (r runner) withSettings(settings map[string]string) runner {
+	var env []string
+	for key, value := range settings {
+		n := len(env) / 2
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value))
+	}
+	return r.with(append(env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(settings)))...)
+}
+
 // withoutSettings turns off the user's and the system's git settings.
 func (r runner) withoutSettings() runner {
 	return r.with("GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")

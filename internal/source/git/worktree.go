@@ -74,23 +74,16 @@ func (r runner) withoutPrograms(ctx context.Context) (runner, error) {
 	if err != nil && !isNo(err) {
 		return r, err
 	}
-	var env []string
-	set := func(key, value string) {
-		n := len(env) / 2
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value))
-	}
+	off := map[string]string{}
 	for _, key := range keys {
 		section := key[:strings.LastIndexByte(key, '.')]
 		if strings.HasPrefix(section, "hook.") {
-			set(section+".enabled", "false")
+			off[section+".enabled"] = "false"
 			continue
 		}
-		set(section+".clean", "")
-		set(section+".smudge", "")
-		set(section+".process", "")
-		set(section+".required", "false")
+		off[section+".clean"], off[section+".smudge"], off[section+".process"], off[section+".required"] = "", "", "", "false"
 	}
-	return r.with(append(env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(env)/2))...), nil
+	return r.withSettings(off), nil
 }
 
 // Tree records the index, after bringing the given edits into it.
