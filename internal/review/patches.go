@@ -46,16 +46,9 @@ func patches(c *change.Change, findings []finding.Finding) []finding.Patch {
 // numbered gives each line its number in both versions, and says how much room the hunks take.
 func numbered(hunks []diff.Hunk) (all []finding.Hunk, size int) {
 	for _, hunk := range hunks {
-		lines, old := make(finding.Hunk, len(hunk.Lines)), hunk.OldStart
-		for i, line := range hunk.Lines {
-			lines[i].Text = text.Clip(line.Text, maxLineBytes)
-			if line.Op != diff.Added {
-				lines[i].Old = old
-				old++
-			}
-			if line.Op != diff.Removed {
-				lines[i].New = line.Number
-			}
+		lines := make(finding.Hunk, len(hunk.Lines))
+		for i, at := range hunk.Numbers() {
+			lines[i].Old, lines[i].New, lines[i].Text = at.Old, at.New, text.Clip(hunk.Lines[i].Text, maxLineBytes)
 			size += len(lines[i].Text) + lineOverhead
 		}
 		all = append(all, lines)

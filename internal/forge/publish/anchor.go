@@ -4,7 +4,6 @@ import (
 	"inquest/internal/finding"
 	"inquest/internal/forge"
 	"inquest/internal/source/change"
-	"inquest/internal/source/diff"
 )
 
 // anchor places a finding in the diff, if all of its lines are in one hunk, and gives those lines.
@@ -17,7 +16,7 @@ func anchor(c *change.Change, f finding.Finding) (remark forge.Remark, quoted []
 	last := max(f.Line, f.EndLine)
 	for _, hunk := range file.Hunks {
 		quoted = nil
-		for i, at := range numbered(hunk) {
+		for i, at := range hunk.Numbers() {
 			number := at.New
 			if f.Removed {
 				number = at.Old
@@ -25,9 +24,9 @@ func anchor(c *change.Change, f finding.Finding) (remark forge.Remark, quoted []
 			if number < f.Line || number > last {
 				continue
 			}
-			remark.Last, quoted = at, append(quoted, hunk.Lines[i].Text)
+			remark.Last, quoted = forge.Line(at), append(quoted, hunk.Lines[i].Text)
 			if number == f.Line {
-				remark.First = at
+				remark.First = remark.Last
 			}
 		}
 		if len(quoted) == last-f.Line+1 {
@@ -35,19 +34,4 @@ func anchor(c *change.Change, f finding.Finding) (remark forge.Remark, quoted []
 		}
 	}
 	return remark, nil, false
-}
-
-// numbered gives each line of a hunk its numbers in both versions.
-func numbered(hunk diff.Hunk) []forge.Line {
-	lines, old := make([]forge.Line, len(hunk.Lines)), hunk.OldStart
-	for i, line := range hunk.Lines {
-		if line.Op != diff.Added {
-			lines[i].Old = old
-			old++
-		}
-		if line.Op != diff.Removed {
-			lines[i].New = line.Number
-		}
-	}
-	return lines
 }

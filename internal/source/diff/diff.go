@@ -115,3 +115,21 @@ func Unified(hunks []Hunk) string {
 	}
 	return b.String()
 }
+
+// Numbers are a line's numbers in both versions. One is 0 in a version that lacks the line.
+type Numbers struct{ Old, New int }
+
+// Numbers gives those of each of the hunk's lines.
+func (h Hunk) Numbers() []Numbers {
+	numbers, old := make([]Numbers, len(h.Lines)), h.OldStart
+	for i, line := range h.Lines {
+		if line.Op != Added {
+			numbers[i].Old = old
+			old++
+		}
+		if line.Op != Removed {
+			numbers[i].New = line.Number
+		}
+	}
+	return numbers
+}
