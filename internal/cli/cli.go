@@ -102,8 +102,7 @@ func (a *app) root() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(a.withBackground(a.reviewCommand()), a.showCommand(), a.historyCommand(), a.dismissCommand(), a.personasCommand(), a.doctorCommand(), a.demoCommand())
-	root.AddCommand(a.statusCommand(), a.waitCommand(), a.cancelCommand(), a.installCommand(), a.prePushCommand(), a.mcpCommand())
-	root.AddCommand(a.forgeCommands()...)
+	root.AddCommand(a.postCommand(), a.statusCommand(), a.waitCommand(), a.cancelCommand(), a.installCommand(), a.prePushCommand(), a.mcpCommand())
 	return root
 }
 

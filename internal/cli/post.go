@@ -17,8 +17,7 @@ import (
 	"inquest/internal/text"
 )
 
-// forgeCommands are the commands that talk to GitHub and GitLab.
-func (a *app) forgeCommands() []*cobra.Command {
+func (a *app) postCommand() *cobra.Command {
 	var options publish.Options
 	cmd := &cobra.Command{
 		Use:   "post [run]",
@@ -33,7 +32,7 @@ func (a *app) forgeCommands() []*cobra.Command {
 		},
 	}
 	addVoteFlags(cmd, &options)
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func addVoteFlags(cmd *cobra.Command, options *publish.Options) {
@@ -57,8 +56,10 @@ func (a *app) post(ctx context.Context, options publish.Options, run string) err
 	case result.Target.Request == "":
 		return review.ErrNoRequest
 	}
-	if other := review.NewerElsewhere(a.world(), result); run == "" && other != nil {
-		return fmt.Errorf("name the run to post: %s is of %s, and %s of %s", other.Run, other.Target.Request, result.Run, result.Target.Request)
+	if run == "" {
+		if other := review.NewerElsewhere(a.world(), result); other != nil {
+			return fmt.Errorf("name the run to post: %s is of %s, and %s of %s", other.Run, other.Target.Request, result.Run, result.Target.Request)
+		}
 	}
 	r, err := review.Open(ctx, a.world(), review.Request{Target: target.Spec{Revision: result.Target.Request}, Post: options})
 	if err != nil {

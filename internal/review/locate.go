@@ -86,7 +86,7 @@ func (r *Review) locateURL(ctx context.Context) error {
 			return err
 		}
 	}
-	folder := r.standIns()
+	folder := r.world.standIns()
 	if folder == "" {
 		return errors.New("reviewing a pull request outside its clone needs a cache folder; set HOME or XDG_CACHE_HOME")
 	}
@@ -95,8 +95,8 @@ func (r *Review) locateURL(ctx context.Context) error {
 }
 
 // standIns is the folder of the repositories that stand in for clones, or "".
-func (r *Review) standIns() string {
-	if cache := journal.CacheFolder(r.world.Getenv); cache != "" {
+func (w World) standIns() string {
+	if cache := journal.CacheFolder(w.Getenv); cache != "" {
 		return filepath.Join(cache, standInFolder)
 	}
 	return ""
@@ -106,7 +106,7 @@ func (r *Review) isStandIn() bool { return filepath.Base(filepath.Dir(r.repo.Roo
 
 // NewerElsewhere gives a result that was made after the given one in a stand-in, or nil.
 func NewerElsewhere(world World, than *finding.Result) *finding.Result {
-	folder := (&Review{world: world}).standIns()
+	folder := world.standIns()
 	projects, _ := os.ReadDir(folder) // there may be none
 	for _, project := range projects {
 		root, _ := filepath.EvalSymlinks(filepath.Join(folder, project.Name())) // as git names it
@@ -134,9 +134,9 @@ func (r *Review) locateRun(ctx context.Context, here error) (err error) {
 	if here == nil && waits(r.repo.Root) {
 		return nil
 	}
-	projects, _ := os.ReadDir(r.standIns()) // there may be none
+	projects, _ := os.ReadDir(r.world.standIns()) // there may be none
 	for _, project := range projects {
-		if root := filepath.Join(r.standIns(), project.Name()); waits(root) {
+		if root := filepath.Join(r.world.standIns(), project.Name()); waits(root) {
 			r.repo, err = git.Open(ctx, root, r.world.Getenv)
 			return err
 		}

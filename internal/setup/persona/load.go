@@ -122,10 +122,12 @@ func (d dialect) readFolder(dir string, home config.Home) []file {
 		for _, name := range []string{entry.Name(), path.Join(entry.Name(), nestedFile)} {
 			origin := filepath.Join(dir, name)
 			if info, err := os.Stat(origin); d.holds(name) && err == nil && info.Mode().IsRegular() {
-				data, err := os.ReadFile(origin)
+				var data []byte
 				shared := home.Shares(path.Join("personas", name))
 				if shared && filepath.Dir(dir) == home.Dir {
 					data, err = disk.ReadPlain(home.Dir, path.Join("personas", name), info.Size())
+				} else {
+					data, err = os.ReadFile(origin)
 				}
 				files = append(files, file{origin, text.Decode(data), err, !shared})
 			}
