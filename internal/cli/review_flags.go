@@ -36,9 +36,7 @@ func (a *app) reviewCommand() *cobra.Command {
 			"4 waiting for the host agent, 130 interrupted.",
 		Example: "  inquest review\n  inquest review --quick --staged\n  inquest review main...topic -- src/\n  inquest review --ultra HEAD\n  inquest review 123 --post",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if o.Mode, err = oneOf(finding.Panel, map[string]chosen[finding.Mode]{
-				"--quick": {quick, finding.Quick}, "--ultra": {ultra, finding.Ultra},
-			}); err != nil {
+			if o.Mode, err = mode(quick, ultra); err != nil {
 				return err
 			}
 			if o.Target.Scope, err = oneOf(target.Default, map[string]chosen[target.Scope]{
@@ -71,10 +69,7 @@ func (a *app) reviewCommand() *cobra.Command {
 	flags.Lookup("debate").NoOptDefVal = review.DefaultDebaters
 	o.addFlags(cmd)
 	flags.String("fail-on", "", "exit 1 at this `SEVERITY` or worse, or none (default high)")
-	flags.String("max-tasks", "", "at most `N` reviewers and verifiers for each part of the change (default 12)")
-	flags.String("max-cost", "", "spend at most this many `DOLLARS` (default 10, or 30 with --ultra)")
-	flags.String("max-tokens", "", "use at most `N` tokens")
-	flags.String("timeout", "", "stop after this `TIME`, such as 10m")
+	addLimitFlags(cmd)
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the target, files, reviewers and estimated cost; call no model")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "start an ultra review without asking")
 	flags.BoolVar(&o.Fresh, "fresh", false, "ask again instead of reusing stored answers")
@@ -94,6 +89,18 @@ func addModelFlags(cmd *cobra.Command) {
 	cmd.Flags().String("verifier", "", "the verifiers' `MODEL`, or auto for another family (default: the same)")
 	complete(cmd, "model", append(backend.Vendors(), "host", review.None)...)
 	complete(cmd, "verifier", append(backend.Vendors(), "host", review.Auto)...)
+}
+
+func addLimitFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.String("max-tasks", "", "at most `N` reviewers and verifiers for each part of the change (default 12)")
+	flags.String("max-cost", "", "spend at most this many `DOLLARS` (default 10, or 30 with --ultra)")
+	flags.String("max-tokens", "", "use at most `N` tokens")
+	flags.String("timeout", "", "stop after this `TIME`, such as 10m")
+}
+
+func mode(quick, ultra bool) (finding.Mode, error) {
+	return oneOf(finding.Panel, map[string]chosen[finding.Mode]{"--quick": {quick, finding.Quick}, "--ultra": {ultra, finding.Ultra}})
 }
 
 // settingFlags gives the flags that override a setting of the same name.

@@ -128,14 +128,19 @@ func reviewerRows(s style.Screen, reviewers []finding.Reviewer, usualModel strin
 // pendingJSON is what a run that waits for the host agent prints as JSON.
 type pendingJSON struct {
 	Tool    string         `json:"tool"`
-	Run     string         `json:"run"`
-	Resume  string         `json:"resume"`
+	Run     string         `json:"run,omitempty"`
+	Resume  string         `json:"resume,omitempty"`
 	Pending []host.Pending `json:"pending"`
 }
 
 // handOver tells the host agent what it has to do. That is no result, so it goes to standard output whatever --output says.
+// run is "" for work that only the same command resumes.
 func (a *app) handOver(o *output, run string, pending []host.Pending) error {
-	resume := "inquest review --resume " + run + o.asFlags()
+	resume, next := "", "Then run the same command again."
+	if run != "" {
+		resume = "inquest review --resume " + run + o.asFlags()
+		next = "Then run the same command again or, if files may have changed meanwhile:\n  " + resume
+	}
 	if o.Format == report.JSON {
 		return cmp.Or[error](report.WriteJSON(a.stdout, pendingJSON{"inquest", run, resume, pending}), exitPending)
 	}
@@ -149,6 +154,6 @@ func (a *app) handOver(o *output, run string, pending []host.Pending) error {
 			fmt.Fprint(a.stdout, s.Hang(s.Warn("  redo    "), task.Problem, nil))
 		}
 	}
-	fmt.Fprintf(a.stdout, "\nThen run the same command again or, if files may have changed meanwhile:\n  %s\n", resume)
+	fmt.Fprintf(a.stdout, "\n%s\n", next)
 	return exitPending
 }

@@ -25,3 +25,22 @@ type Usage struct {
 	Reused  int      `json:"reused"`           // answers taken from the journal
 	Seconds float64  `json:"seconds"`
 }
+
+// And adds what two invocations spent. A price that either lacks for its requests leaves the cost unknown.
+func (u Usage) And(more Usage) Usage {
+	sum := func(a, b *float64) *float64 {
+		switch {
+		case u.Requests == 0:
+			return b
+		case more.Requests == 0:
+			return a
+		case a == nil || b == nil:
+			return nil
+		}
+		return new(*a + *b)
+	}
+	return Usage{
+		Requests: u.Requests + more.Requests, Tokens: u.Tokens.Plus(more.Tokens), Cost: sum(u.Cost, more.Cost), Saved: sum(u.Saved, more.Saved),
+		Reused: u.Reused + more.Reused, Seconds: u.Seconds + more.Seconds,
+	}
+}

@@ -35,10 +35,13 @@ type Journal struct {
 // Open names the journal in the user's cache folder. It creates nothing.
 func Open(getenv func(string) string) *Journal {
 	if cache := CacheFolder(getenv); cache != "" {
-		return &Journal{dir: filepath.Join(cache, "inquest")}
+		return At(filepath.Join(cache, "inquest"))
 	}
 	return &Journal{}
 }
+
+// At names a journal in a folder of its own.
+func At(dir string) *Journal { return &Journal{dir: dir} }
 
 // CacheFolder is the user's cache folder, or "" if they have none.
 func CacheFolder(getenv func(string) string) string {

@@ -58,11 +58,15 @@ type cast struct {
 	host     *host.Agent
 }
 
-func (r *Review) newCast(ctx context.Context) (*cast, error) {
-	c := &cast{
+func (r *Review) emptyCast() *cast {
+	return &cast{
 		review: r, env: backend.Env{Getenv: r.world.Getenv, Commands: r.Settings.Commands},
 		name: r.Settings.Model, byName: map[string]*player{}, failures: map[string]error{},
 	}
+}
+
+func (r *Review) newCast(ctx context.Context) (*cast, error) {
+	c := r.emptyCast()
 	if stand := r.world.Stand; stand != nil {
 		c.name, c.lead = stand.Name(), &player{Model: backend.Model{Name: stand.Name(), Window: hostWindow}, agent: stand}
 		c.run, c.ledger = r.name(c.name), budget.New(c.limits)
@@ -77,12 +81,17 @@ func (r *Review) newCast(ctx context.Context) (*cast, error) {
 			return nil, err
 		}
 	}
-	c.limits = r.limits(c.players)
+	c.startAll()
+	return c, nil
+}
+
+// startAll gives the models one budget, and makes their agents.
+func (c *cast) startAll() {
+	c.limits = c.review.limits(c.players)
 	c.ledger = budget.New(c.limits)
 	for _, p := range c.players {
 		c.start(p)
 	}
-	return c, nil
 }
 
 // engage opens every model that the run may need. Code goes to no second vendor unless the user asked for one.

@@ -44,7 +44,7 @@ func (p *Plan) setup() string {
 
 // carries reports whether results pass from one review to the next. That takes verifiers, to say what was fixed.
 func (p *Plan) carries() bool {
-	return p.verifies() && p.cast.lead != nil && p.review.world.Stand == nil
+	return p.verifies() && p.cast.lead != nil && p.review.world.Stand == nil && p.review.world.Apart == ""
 }
 
 // narrow works out which files the reviewers need to see.

@@ -35,6 +35,9 @@ func openVault(ctx context.Context, repo *git.Repo, getenv func(string) string, 
 }
 
 func (r *Review) recall() memory {
+	if r.world.Apart != "" {
+		return memory{}
+	}
 	var paths []string
 	for _, file := range r.Change.Reviewable() {
 		paths = append(paths, file.Names()...)

@@ -46,6 +46,7 @@ type World struct {
 	Getenv  func(string) string
 	Stand   agent.Agent   // if set, it answers in place of any model, and is not journalled
 	MaxTime time.Duration // if set, it bounds any timeout
+	Apart   string        // if set, the journal is in this folder, and neither the vault nor an earlier review has a say
 }
 
 // Review is one change, read and ready to be reviewed.
@@ -78,6 +79,9 @@ func Open(ctx context.Context, world World, request Request) (*Review, error) {
 		return nil, err
 	}
 	r := &Review{Request: request, world: world, redactor: newRedactor(world), journal: journal.Open(world.Getenv)}
+	if world.Apart != "" {
+		r.journal = journal.At(world.Apart)
+	}
 	if err := r.open(ctx); err != nil {
 		return nil, errors.Join(r.masked(errors.Join(err, r.withdrawApproval(ctx))), r.Close())
 	}

@@ -45,8 +45,7 @@ type run struct {
 func (r *run) parallel(ctx context.Context, begun Event, share float64, do func(ctx context.Context, i int) func() Event) {
 	if limit := r.review.Settings.Timeout; limit > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadlineCause(ctx, r.began.Add(time.Duration(float64(limit)*share)),
-			fmt.Errorf("the time limit of %s was reached; run the same command to go on, or raise --timeout", limit))
+		ctx, cancel = context.WithDeadlineCause(ctx, r.began.Add(time.Duration(float64(limit)*share)), timeIsUp(limit))
 		defer cancel()
 	}
 	begun.Usage = r.cast.ledger.Usage()
@@ -68,6 +67,10 @@ func (r *run) parallel(ctx context.Context, begun Event, share float64, do func(
 		})
 	}
 	_ = group.Wait() // a task's failure is in its event
+}
+
+func timeIsUp(limit time.Duration) error {
+	return fmt.Errorf("the time limit of %s was reached; run the same command to go on, or raise --timeout", limit)
 }
 
 // recording makes an agent leave its replies with the run.

@@ -35,6 +35,7 @@ type Kind string
 const (
 	Review Kind = "review"
 	Verify Kind = "verify"
+	Judge  Kind = "judge"
 )
 
 // Task is one question to one fresh model.

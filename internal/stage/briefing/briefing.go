@@ -87,6 +87,14 @@ func Write(ctx context.Context, s Source) (parts []Part, notices []string, err e
 	return parts, notices, nil
 }
 
+// Bare is a brief with other instructions, and with nothing but the author's words and the whole diff.
+func Bare(c *change.Change, instructions string) agent.Brief {
+	var b strings.Builder
+	b.WriteString(describeIntent(c))
+	writeDiff(&b, c.Reviewable())
+	return agent.Brief{System: instructions, Text: b.String(), Key: text.Digest(instructions, b.String(), c.Target.Base.Tree, c.Target.Head.Tree)}
+}
+
 // describeMap gives a larger change a larger map, up to a small limit.
 func describeMap(index *codemap.Index, files []change.File) string {
 	bytes := 0

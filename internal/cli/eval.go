@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"inquest/internal/eval"
+	"inquest/internal/finding"
+	"inquest/internal/output/report"
+	"inquest/internal/output/style"
+	"inquest/internal/text"
+)
+
+func (a *app) evalCommand() *cobra.Command {
+	var e eval.Evaluation
+	var quick, ultra, yes bool
+	o := output{Options: report.Options{Format: report.Text}}
+	cmd := &cobra.Command{
+		Use:   "eval <cases>...",
+		Short: "Score review quality on changes whose defects are known",
+		Long: "Review each case with an empty vault and no later history, and have a judge match the findings to the known\n" +
+			"defects. Cases are JSON files, or folders of them. The same command resumes, and asks only what has changed.\n\n" +
+			"Exit codes: 0 every case was scored, 2 bad usage, 3 some were not, 4 waiting for the host agent, 130 interrupted.",
+		Example: "  inquest eval cases/ --baseline\n  inquest eval cases/ --clones ~/src --model codex --judge claude",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if e.Mode, err = mode(quick, ultra); err != nil {
+				return err
+			}
+			if e.Mode == finding.Ultra && !yes {
+				return errors.New("an ultra review of each case may cost up to --max-cost each; add --yes to accept that")
+			}
+			e.World, e.Flags = a.world(), settingFlags(cmd)
+			return a.eval(cmd.Context(), &e, &o, args)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&e.Baseline, "baseline", false, "also score a plain one-prompt review by the same model")
+	flags.BoolVar(&quick, "quick", false, "score quick reviews")
+	flags.BoolVar(&ultra, "ultra", false, "score ultra reviews")
+	flags.BoolVarP(&yes, "yes", "y", false, "accept the cost of ultra reviews")
+	addModelFlags(cmd)
+	flags.StringVar(&e.Judge, "judge", "", "the judge's `MODEL` (default: the reviewers')")
+	flags.StringArrayVar(&e.Clones, "clones", nil, "a `FOLDER` that is a clone, or holds clones by name; other code is fetched")
+	flags.StringVar(&e.Dir, "dir", filepath.Join(".context", "eval"), "keep the work in this `FOLDER`; a new one starts afresh")
+	addLimitFlags(cmd)
+	addChoice(cmd, &o.Format, "format", "how to print the result", []report.Format{report.Text, report.JSON})
+	flags.StringVarP(&o.file, "output", "o", "", "write the result to `FILE`")
+	return cmd
+}
+
+func (a *app) eval(ctx context.Context, e *eval.Evaluation, o *output, names []string) error {
+	cases, err := eval.Load(names)
+	_, badSettings := a.ownSettings(ctx, e.Flags)
+	if err = cmp.Or(err, badSettings, o.check()); err != nil {
+		return err
+	}
+	if e.Dir, err = filepath.Abs(e.Dir); err != nil {
+		return err
+	}
+	done, s := 0, a.screen(a.stderr)
+	fmt.Fprint(a.stderr, row(s, "Cases", fmt.Sprintf("%d, each with a budget of its own", len(cases))))
+	scored, err := e.Run(ctx, cases, func(outcome eval.Outcome) {
+		state := "scored"
+		if outcome.Gap != "" {
+			state = "not scored: " + outcome.Gap
+		} else if outcome.Pending != nil {
+			state = "waiting for " + text.Count(len(outcome.Pending), "answer")
+		}
+		done++
+		fmt.Fprint(a.stderr, row(s, fmt.Sprintf("%d/%d", done, len(cases)), outcome.ID+", "+state))
+	})
+	if err != nil {
+		return err
+	}
+	if pending := scored.Pending(); pending != nil && ctx.Err() == nil {
+		return a.handOver(o, "", pending)
+	}
+	err = a.emit(o, func(w io.Writer, s style.Screen) error {
+		if o.Format == report.JSON {
+			return report.WriteJSON(w, scored)
+		}
+		return scored.WriteText(w, s)
+	})
+	switch {
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case err != nil:
+		a.complain(err)
+		return exitIncomplete
+	case !scored.Complete:
+		return exitIncomplete
+	}
+	return nil
+}

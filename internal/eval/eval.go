@@ -1,0 +1,164 @@
+// Package eval scores reviews on changes whose defects are known. Each case goes through the real pipeline with no
+// memory and no later history, and a judge that cannot tell the entrants apart rates what they raised.
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"inquest/internal/disk"
+	"inquest/internal/finding"
+	"inquest/internal/model/agent"
+	"inquest/internal/model/agent/host"
+	"inquest/internal/review"
+	"inquest/internal/setup/config"
+	"inquest/internal/source/git"
+	"inquest/internal/source/target"
+	"inquest/internal/text"
+)
+
+// Evaluation is how cases are run.
+type Evaluation struct {
+	World    review.World
+	Mode     finding.Mode
+	Flags    []config.Field
+	Baseline bool
+	Judge    string   // "" for the reviewers' model
+	Clones   []string // repositories, or folders of them
+	Dir      string   // absolute; holds the cases' repositories, the answers and the costs
+
+	root *os.Root
+}
+
+// Outcome is one case. It is scored only if it has neither a gap nor a pending task, so that all entrants meet the same cases.
+type Outcome struct {
+	ID      string         `json:"id"`
+	Clean   bool           `json:"clean"`
+	Defects []Label        `json:"defects"`
+	Entries []Entry        `json:"entries"`
+	Gap     string         `json:"gap,omitempty"`
+	Pending []host.Pending `json:"-"`
+
+	model, judge string
+	judging      Cost
+}
+
+// usageError is a mistake in the user's settings, which would be the same in every case.
+type usageError struct{ error }
+
+// Run takes each case as far as it can, and tells observe of it. Running again goes on from there.
+// Every error is one of usage.
+func (e *Evaluation) Run(ctx context.Context, cases []Case, observe func(Outcome)) (*Report, error) {
+	if err := e.openFolder(); err != nil {
+		return nil, err
+	}
+	defer e.root.Close()
+	var outcomes []Outcome
+	for _, c := range cases {
+		o := Outcome{ID: c.ID, Clean: c.Clean, Defects: finding.List(c.Defects)}
+		err := context.Cause(ctx)
+		if err == nil {
+			err = e.try(ctx, c, &o)
+		}
+		if usage, ok := errors.AsType[usageError](err); ok && ctx.Err() == nil {
+			return nil, usage.error
+		} else if err != nil {
+			o.Gap, o.Entries = text.Line(err.Error()), []Entry{}
+		}
+		if outcomes = append(outcomes, o); ctx.Err() == nil {
+			observe(o)
+		}
+	}
+	return newReport(outcomes), nil
+}
+
+func (e *Evaluation) openFolder() (err error) {
+	const mark = ".inquest-eval"
+	if entries, _ := os.ReadDir(e.Dir); len(entries) > 0 && !slices.ContainsFunc(entries, func(d os.DirEntry) bool { return d.Name() == mark }) {
+		return fmt.Errorf("%s holds other files; name a new folder with --dir", e.Dir)
+	}
+	if err := os.MkdirAll(e.Dir, 0o700); err != nil {
+		return err
+	}
+	if e.root, err = os.OpenRoot(e.Dir); err != nil {
+		return err
+	}
+	return cmp.Or(e.root.WriteFile(mark, nil, 0o600), disk.Ignore(e.root, "."))
+}
+
+func (e *Evaluation) try(ctx context.Context, c Case, o *Outcome) (err error) {
+	world := e.World
+	world.Apart = filepath.Join(e.Dir, "journal")
+	if world.Dir, err = e.isolate(ctx, c); err != nil {
+		return err
+	}
+	spec := target.Spec{Revision: git.IsolatedHead, Base: git.IsolatedBase}
+	r, err := review.Open(ctx, world, review.Request{Target: spec, Mode: e.Mode, Flags: e.Flags, Offline: true})
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if len(r.Change.Reviewable()) == 0 {
+		return errors.New("the change has no file to review")
+	}
+	if c.Title != "" {
+		r.Change.Messages = slices.Insert(r.Change.Messages, 0, r.Mask(c.Title))
+	}
+	plan, err := r.Plan(ctx)
+	if err != nil {
+		return usageError{err}
+	}
+	// Opening the judge first refuses a wrong name, or having no model, before anything is spent.
+	for _, model := range []string{"", e.Judge} {
+		opened, err := r.Consult(ctx, "nothing", model, func(context.Context, agent.Agent) error { return nil })
+		if err != nil {
+			return usageError{err}
+		}
+		o.model, o.judge = cmp.Or(o.model, opened.Model), opened.Model
+	}
+	if err := o.enter(e.pipeline(ctx, plan)); err != nil {
+		return err
+	}
+	if e.Baseline {
+		err = o.enter(e.baseline(ctx, r))
+	}
+	if err != nil || o.Pending != nil {
+		return err
+	}
+	return e.score(ctx, r, o)
+}
+
+func (o *Outcome) enter(entry Entry, pending []host.Pending, err error) error {
+	o.Entries, o.Pending = append(o.Entries, entry), append(o.Pending, pending...)
+	return err
+}
+
+// score has the judge rate every claim. Only now, with all reviewers done, are the labels written anywhere.
+func (e *Evaluation) score(ctx context.Context, r *review.Review, o *Outcome) error {
+	var claims []*Claim
+	work := []string{o.judge, judgeInstructions, fmt.Sprint(o.ID, o.Defects)}
+	for _, entry := range o.Entries {
+		for i := range entry.Claims {
+			claims, work = append(claims, &entry.Claims[i]), append(work, entry.Claims[i].words)
+		}
+	}
+	if claims == nil {
+		return nil
+	}
+	labels := slices.Clone(o.Defects)
+	for i := range labels {
+		labels[i].Summary = r.Mask(labels[i].Summary)
+	}
+	done, err := r.Consult(ctx, "judge", e.Judge, func(ctx context.Context, a agent.Agent) error { return judge(ctx, a, r.Change, labels, claims) })
+	usage, unbilled := e.bill(text.Digest(work...), done.Usage)
+	o.Pending, o.judging = done.Pending, Cost{1, usage}
+	if err != nil {
+		return fmt.Errorf("judge: %w", err)
+	}
+	return unbilled
+}

@@ -1,0 +1,120 @@
+package eval
+
+import (
+	"cmp"
+	"slices"
+
+	"inquest/internal/finding"
+	"inquest/internal/model/agent/host"
+)
+
+// Report is a whole evaluation.
+type Report struct {
+	Tool     string    `json:"tool"`
+	Model    string    `json:"model"`
+	Judge    string    `json:"judge"`
+	Complete bool      `json:"complete"`
+	Scores   []Score   `json:"scores"`
+	Judging  Cost      `json:"judging"`
+	Cases    []Outcome `json:"cases"`
+}
+
+// Score is one entrant's counts over the cases that were scored.
+type Score struct {
+	Entrant    string  `json:"entrant"`
+	Cases      int     `json:"cases"`
+	Defects    int     `json:"defects"`
+	Found      int     `json:"found"`
+	SetAside   int     `json:"set_aside"` // defects that were raised, and then rejected or called pre-existing
+	All        Ratings `json:"findings"`
+	Serious    Ratings `json:"medium_or_above"`
+	Duplicates int     `json:"duplicates"`
+	CleanCases int     `json:"clean_cases"`
+	OnClean    int     `json:"medium_or_above_on_clean"`
+	Cost       Cost    `json:"cost"`
+}
+
+// Ratings counts reported findings by what the judge made of them.
+type Ratings struct {
+	Real    int `json:"real"`
+	Trivial int `json:"trivial"`
+	False   int `json:"false"`
+}
+
+func (r *Ratings) add(rating Rating) {
+	*map[Rating]*int{Real: &r.Real, Trivial: &r.Trivial, False: &r.False}[rating]++
+}
+
+func (r Ratings) total() int { return r.Real + r.Trivial + r.False }
+
+func newReport(outcomes []Outcome) *Report {
+	r := &Report{Tool: "inquest", Complete: true, Scores: []Score{}, Cases: outcomes}
+	for _, o := range outcomes {
+		r.Model, r.Judge = cmp.Or(r.Model, o.model), cmp.Or(r.Judge, o.judge)
+		if o.Gap != "" || o.Pending != nil {
+			r.Complete = false
+			continue
+		}
+		r.Judging = r.Judging.plus(o.judging)
+		for i, entry := range o.Entries {
+			if i == len(r.Scores) {
+				r.Scores = append(r.Scores, Score{Entrant: entry.Entrant})
+			}
+			r.Scores[i].add(o, entry)
+		}
+	}
+	return r
+}
+
+func (s *Score) add(o Outcome, entry Entry) {
+	s.Cases, s.Defects, s.Cost = s.Cases+1, s.Defects+len(o.Defects), s.Cost.plus(entry.Cost)
+	if o.Clean {
+		s.CleanCases++
+	}
+	for i := range o.Defects {
+		if claim := entry.reporting(i + 1); claim != nil && claim.SetAside == "" {
+			s.Found++
+		} else if claim != nil {
+			s.SetAside++
+		}
+	}
+	for i, claim := range entry.Claims {
+		if claim.SetAside != "" {
+			continue
+		}
+		s.All.add(claim.Rating)
+		if entry.repeats(i) {
+			s.Duplicates++
+		}
+		if claim.Severity.AtLeast(finding.Medium) {
+			if s.Serious.add(claim.Rating); o.Clean {
+				s.OnClean++
+			}
+		}
+	}
+}
+
+// reporting gives the first claim about a labelled defect, or nil. Those that were reported come first.
+func (e Entry) reporting(label int) *Claim {
+	if i := slices.IndexFunc(e.Claims, func(c Claim) bool { return slices.Contains(c.Labels, label) }); i >= 0 {
+		return &e.Claims[i]
+	}
+	return nil
+}
+
+// repeats reports whether a claim has the root cause of one before it.
+func (e Entry) repeats(i int) bool {
+	return slices.ContainsFunc(e.Claims[:i], func(c Claim) bool { return c.Cause == e.Claims[i].Cause })
+}
+
+// Pending lists the tasks of every case that wait for the host agent.
+func (r *Report) Pending() []host.Pending {
+	var all []host.Pending
+	for _, o := range r.Cases {
+		for _, pending := range o.Pending {
+			pending.Task = o.ID + "/" + pending.Task
+			all = append(all, pending)
+		}
+	}
+	return all
+}

@@ -1,0 +1,54 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"inquest/internal/source/git"
+	"inquest/internal/text"
+)
+
+// isolate gives a case a repository of its own that ends at its head. The folder's name says nothing of the case.
+func (e *Evaluation) isolate(ctx context.Context, c Case) (dir string, err error) {
+	clone := e.findClone(ctx, c)
+	if clone == nil && !c.isRemote() {
+		return "", fmt.Errorf("no clone has both %s and %s; fetch them into %s, or name another with --clones",
+			git.ID(c.Base).Short(), git.ID(c.Head).Short(), c.Repo)
+	}
+	dir = filepath.Join(e.Dir, text.Digest(c.ID, c.Base, c.Head)[:8])
+	if err = git.Isolate(ctx, dir, c.Repo, clone, c.Base, c.Head, e.World.Getenv); err != nil && clone == nil {
+		err = fmt.Errorf("%w; clone the repository yourself, and name it with --clones", err)
+	}
+	return dir, err
+}
+
+func (c Case) isRemote() bool {
+	return strings.HasPrefix(c.Repo, "https://") || strings.HasPrefix(c.Repo, "http://")
+}
+
+// findClone gives the first repository on this machine that has both of a case's commits, or nil.
+func (e *Evaluation) findClone(ctx context.Context, c Case) *git.Repo {
+	var places []string
+	for _, folder := range e.Clones {
+		places = append(places, filepath.Join(folder, strings.TrimSuffix(path.Base(c.Repo), ".git")), folder)
+	}
+	if filepath.IsAbs(c.Repo) {
+		places = append(places, c.Repo)
+	} else if !c.isRemote() {
+		places = append(places, filepath.Join(filepath.Dir(c.file), c.Repo))
+	}
+	for _, place := range append(places, e.World.Dir) {
+		repo, err := git.Open(ctx, place, e.World.Getenv)
+		if err != nil {
+			continue
+		}
+		hasBase, _ := repo.Has(ctx, git.ID(c.Base)) // one that cannot say is of no use either
+		if hasHead, _ := repo.Has(ctx, git.ID(c.Head)); hasBase && hasHead {
+			return repo
+		}
+	}
+	return nil
+}

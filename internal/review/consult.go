@@ -1,0 +1,58 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"inquest/internal/finding"
+	"inquest/internal/model/agent"
+	"inquest/internal/model/agent/host"
+	"inquest/internal/text"
+)
+
+// Consultation is how far some tasks outside the pipeline got.
+type Consultation struct {
+	Model   string
+	Pending []host.Pending
+	Usage   finding.Usage
+}
+
+// Consult lets ask put tasks of its own about the change to a model, with a review's tools, masking, journal and limits.
+// errand tells one consultation from another, and model may be "" for the reviewers'. Waiting for the host agent is no error.
+func (r *Review) Consult(ctx context.Context, errand, model string, ask func(context.Context, agent.Agent) error) (Consultation, error) {
+	c := r.emptyCast()
+	if c.name = cmp.Or(model, c.name); c.name == "" {
+		c.name = c.env.Find(ctx, func(string) bool { return true })
+	}
+	if c.name == "" || strings.EqualFold(c.name, None) {
+		return Consultation{}, errors.New("this needs a model; `inquest doctor` says how to get one")
+	}
+	c.run = text.Digest(errand, r.name(c.name))[:8]
+	player, err := c.open(ctx, c.name)
+	if err != nil {
+		return Consultation{}, err
+	}
+	c.startAll()
+	if limit := r.Settings.Timeout; limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, timeIsUp(limit))
+		defer cancel()
+	}
+	err = ask(ctx, player.agent)
+	done := Consultation{Model: player.Name, Usage: c.ledger.Usage()}
+	switch {
+	case errors.Is(err, agent.ErrPending):
+		done.Pending, err = c.host.Pending(), nil
+	case c.exchange != nil && ctx.Err() == nil:
+		err = errors.Join(err, c.exchange.Remove())
+	}
+	return done, err
+}
+
+// Identity changes with whatever would make the plan ask other questions.
+func (p *Plan) Identity() string { return text.Digest(p.Run, p.setup()) }
+
+// Mask hides the secrets in some text that is to join a prompt.
+func (r *Review) Mask(s string) string { return r.redactor.String(s) }
