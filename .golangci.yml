@@ -29,10 +29,10 @@ linters:
     depguard:
       rules:
         few-packages-run-programs:
-          files: ["!$test", "!**/internal/source/git/*", "!**/internal/model/agent/external/*", "!**/internal/background/start.go", "!**/internal/install/system.go", "!**/internal/testkit/**"]
+          files: ["!$test", "!**/internal/source/git/*", "!**/internal/model/agent/external/*", "!**/internal/background/start.go", "!**/internal/install/system.go", "!**/internal/sandbox/*", "!**/internal/testkit/**"]
           deny:
             - pkg: os/exec
-              desc: only the git and external packages start processes
+              desc: only the git, external and sandbox packages start processes
         sdks-stay-in-their-leaves:
           files: ["!**/internal/model/llm/*/*"]
           deny:

@@ -68,6 +68,7 @@ func (a *app) doctor(ctx context.Context) error {
 	} else {
 		c.found("journal", dir)
 	}
+	c.sandbox(ctx)
 	settings, err := a.ownSettings(ctx, nil)
 	if c.check("settings", describeSettings(config.OpenHome(ctx, a.getenv), a.getenv), err) && hasGit {
 		c.repository(ctx)

@@ -30,6 +30,7 @@ type Settings struct {
 	MaxCost       float64
 	MaxTokens     int
 	Timeout       time.Duration
+	Test          string // a shell line
 }
 
 // Price is what a model costs, in US dollars for a million tokens.

@@ -53,6 +53,7 @@ func keys() []key {
 		{name: "max_cost", set: setMaxCost},
 		{name: "max_tokens", set: func(s *Settings, f Field) error { return count(&s.MaxTokens, f, 1) }},
 		{name: "timeout", set: setTimeout},
+		{name: "test", set: func(s *Settings, f Field) error { s.Test = f.Text(); return nil }},
 	}
 }
 

@@ -1,0 +1,148 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Toolchains are what a command needs of this machine to build and test code, and none of the user's keys.
+type Toolchains struct {
+	Env      []string // without HOME and TMPDIR, which are the caller's to give
+	Readable []string
+}
+
+// system lists the machine's programs and libraries, and the parts of /etc that hold no key.
+func system() []string {
+	names := []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/opt", "/nix/store", "/snap", "/sys/devices/system/cpu", "/sys/fs/cgroup"}
+	for pattern := range strings.FieldsSeq(`alternatives ld.so.* ld-musl* passwd group hosts nsswitch.conf localtime timezone os-release mime.types
+		protocols services ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates pki/ca-trust pki/tls/certs crypto-policies fonts python3* java* perl`) {
+		matches, _ := filepath.Glob("/etc/" + pattern) // the patterns are sound
+		names = append(names, matches...)
+	}
+	return names
+}
+
+// FindToolchains looks where the user's environment points. It gives away neither the home folder nor the working tree.
+func FindToolchains(getenv func(string) string, workingTree string) Toolchains {
+	home := cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
+	var t Toolchains
+	for name := range strings.FieldsSeq(`PATH LANG LC_ALL LC_CTYPE TZ USER LOGNAME CC CXX CGO_ENABLED GOFLAGS GOEXPERIMENT GOROOT GOTOOLCHAIN
+		JAVA_HOME PYENV_VERSION RUSTUP_TOOLCHAIN DEVELOPER_DIR SDKROOT SYSTEMROOT COMSPEC PATHEXT`) {
+		if value := getenv(name); value != "" {
+			t.Env = append(t.Env, name+"="+value)
+		}
+	}
+	found := []string{getenv("GOROOT"), getenv("JAVA_HOME")}
+	// With a scratch HOME, each tool must be told where its things are. Only the named parts can be read.
+	locate := func(variable, usual string, parts ...string) {
+		if dir := cmp.Or(getenv(variable), usual); filepath.IsAbs(dir) && exists(dir) {
+			t.Env = append(t.Env, variable+"="+dir)
+			for _, part := range parts {
+				found = append(found, filepath.Join(dir, part))
+			}
+		}
+	}
+	data := cmp.Or(getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share"))
+	locate("GOMODCACHE", goModules(getenv, home), ".")
+	locate("CARGO_HOME", filepath.Join(home, ".cargo"), "bin", "registry", "git")
+	locate("RUSTUP_HOME", filepath.Join(home, ".rustup"), ".")
+	locate("PYENV_ROOT", filepath.Join(home, ".pyenv"), ".")
+	locate("PYTHONUSERBASE", filepath.Join(home, ".local"), "lib")
+	locate("UV_PYTHON_INSTALL_DIR", filepath.Join(data, "uv", "python"), ".")
+	locate("NVM_DIR", filepath.Join(home, ".nvm"), "versions")
+	found = append(found, filepath.Join(data, "uv", "tools"), filepath.Join(data, "pipx", "venvs"))
+	found = append(found, installations(filepath.SplitList(getenv("PATH")), workingTree)...)
+
+	hidden := []string{realPath(home), realPath(workingTree)}
+	for _, name := range system() {
+		t.Readable = append(t.Readable, around(name, hidden)...)
+	}
+	for _, name := range found {
+		if filepath.IsAbs(name) && exists(name) && !holdsAny(name, hidden) && !Within(realPath(name), hidden[1]) {
+			t.Readable = append(t.Readable, name)
+		}
+	}
+	slices.Sort(t.Readable)
+	t.Readable = slices.Compact(t.Readable)
+	return t
+}
+
+// goModules is the module cache, as `go env -w` or GOPATH has it.
+func goModules(getenv func(string) string, home string) string {
+	written, _ := os.ReadFile(filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "go", "env")) // most people have none
+	settings := map[string]string{}
+	for line := range strings.Lines(string(written)) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+		settings[name] = value
+	}
+	gopath := filepath.SplitList(cmp.Or(getenv("GOPATH"), settings["GOPATH"], filepath.Join(home, "go")))[0]
+	return cmp.Or(settings["GOMODCACHE"], filepath.Join(gopath, "pkg", "mod"))
+}
+
+// installations lists the folders on the PATH, those that its compilers and interpreters really live in, and their libraries.
+// A link in the working tree may have come with the change, and so leads nowhere.
+func installations(path []string, workingTree string) (found []string) {
+	for _, dir := range path {
+		if !filepath.IsAbs(dir) || Within(dir, workingTree) {
+			continue
+		}
+		bins := []string{dir}
+		for program := range strings.FieldsSeq("go node npm python3 cargo make ruby java") {
+			if name := filepath.Join(dir, program); exists(name) {
+				bins = append(bins, filepath.Dir(realPath(name)))
+			}
+		}
+		for _, bin := range bins {
+			found = append(found, bin)
+			prefix := filepath.Dir(bin)
+			if exists(filepath.Join(prefix, "src", "runtime", "proc.go")) || exists(filepath.Join(bin, "npm-cli.js")) {
+				found = append(found, prefix)
+			} else if filepath.Base(bin) == "bin" {
+				for _, part := range []string{"lib", "lib64", "libexec", "include", "pyvenv.cfg"} {
+					found = append(found, filepath.Join(prefix, part))
+				}
+			}
+		}
+	}
+	return found
+}
+
+// around gives all of a folder but the hidden ones, such as a working tree in /usr/src.
+func around(name string, hidden []string) (names []string) {
+	if !holdsAny(name, hidden) {
+		return []string{name}
+	}
+	if slices.Contains(hidden, realPath(name)) {
+		return nil
+	}
+	entries, _ := os.ReadDir(name) // what cannot be listed stays hidden
+	for _, entry := range entries {
+		if entry.Type() != os.ModeSymlink {
+			names = append(names, around(filepath.Join(name, entry.Name()), hidden)...)
+		}
+	}
+	return names
+}
+
+func holdsAny(dir string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return Within(name, realPath(dir)) })
+}
+
+// Within reports whether name is dir or lies in it, going by their spelling.
+func Within(name, dir string) bool {
+	relative, err := filepath.Rel(dir, name)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func realPath(name string) string {
+	resolved, _ := filepath.EvalSymlinks(name) // one that does not exist keeps its name
+	return cmp.Or(resolved, name)
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}

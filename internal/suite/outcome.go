@@ -1,0 +1,124 @@
+package suite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"inquest/internal/sandbox"
+	"inquest/internal/text"
+)
+
+// Status is how a command ended.
+type Status string
+
+// The statuses.
+const (
+	Passed   Status = "passed"
+	Failed   Status = "failed"
+	Broken   Status = "could not run" // a program or a dependency is missing, or the code does not build
+	TimedOut Status = "timed out"
+)
+
+// Outcome is what one command said. All of it is masked.
+type Outcome struct {
+	Command Command
+	Status  Status
+	Passed  []string // the names of tests, sorted, where the output gives them
+	Failed  []string // likewise; for lint, its complaints without their line numbers
+	Unbuilt []string // the packages and files whose tests did not build or load
+	Output  string   // whole, so it can be megabytes; see Excerpt
+	Cut     bool     // the middle of the output is missing, and with it some names
+}
+
+// The codes with which a shell says that it could not start a program.
+const cannotExecute, notFound = 126, 127
+
+func judge(command Command, result sandbox.Result) Outcome {
+	o := Outcome{Command: command, Output: result.Output, Cut: result.Cut}
+	if command.Role == Lint {
+		o.Failed = complaints(result.Output)
+	} else {
+		o.Passed, o.Failed, o.Unbuilt = parse(result.Output)
+	}
+	switch {
+	case result.TimedOut:
+		o.Status = TimedOut
+	case result.Code == 0 && (command.Role == Lint || o.Failed == nil && o.Unbuilt == nil):
+		o.Status, o.Failed = Passed, nil
+	case result.Code == 0 && command.Args[0] != sandbox.Shell("")[0]:
+		// A test may print what looks like a failure. Only a shell line, such as one with a pipe, can lose a real one's code.
+		o.Status, o.Failed, o.Unbuilt = Passed, nil, nil
+	case o.Failed != nil:
+		o.Status = Failed
+	case o.Passed == nil && (o.Unbuilt != nil || result.Code == cannotExecute || result.Code == notFound || cannotRun.MatchString(result.Output)):
+		o.Status = Broken
+	default:
+		o.Status = Failed
+	}
+	return o
+}
+
+// String says in one line how the command ended. It holds no timing.
+func (o Outcome) String() string {
+	if names := slices.Concat(o.Failed, o.Unbuilt); names != nil {
+		return fmt.Sprintf("`%s` %s: %s", o.Command, o.Status, text.List(names, 5))
+	}
+	return fmt.Sprintf("`%s` %s", o.Command, o.Status)
+}
+
+// Excerpt is the start and the end of the output in about limit bytes, without the tests that passed, and without the
+// timings and addresses in which two runs differ.
+func (o Outcome) Excerpt(limit int) string {
+	lines := slices.DeleteFunc(text.Lines(o.Output), noise.MatchString)
+	s := strings.TrimSpace(steady(strings.Join(lines, "\n")))
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit/2]+"\n[…]\n"+s[len(s)-limit/2:], "")
+}
+
+// Comparison is an outcome set against the same command's on an earlier version.
+type Comparison struct {
+	New      []string // fail or do not build, and did not before
+	Old      []string // did so before too
+	Vanished []string // ran before, and did not run now
+	Broke    bool     // the command ended worse than before, whatever the names say
+}
+
+// Compare tells old failures from new ones.
+func Compare(baseline, now Outcome) (c Comparison) {
+	before := set(baseline.Failed, baseline.Unbuilt)
+	for _, name := range slices.Concat(now.Failed, now.Unbuilt) {
+		if before[name] {
+			c.Old = append(c.Old, name)
+		} else {
+			c.New = append(c.New, name)
+		}
+	}
+	// Some runners name only the failures, so a failure that is gone has vanished only where passes are named.
+	expected := baseline.Passed
+	if now.Passed != nil || baseline.Passed != nil {
+		expected = slices.Concat(expected, baseline.Failed)
+	}
+	ran := set(now.Passed, now.Failed)
+	for _, name := range expected {
+		if !ran[name] && !now.Cut && !strings.HasSuffix(name, wholePackage) {
+			c.Vanished = append(c.Vanished, name)
+		}
+	}
+	order := []Status{Passed, Failed, Broken, TimedOut}
+	c.Broke = slices.Index(order, now.Status) > slices.Index(order, baseline.Status)
+	return c
+}
+
+func set(lists ...[]string) map[string]bool {
+	all := map[string]bool{}
+	for _, name := range slices.Concat(lists...) {
+		all[name] = true
+	}
+	return all
+}
+
+// Worse reports whether anything that worked no longer does. Where both runs failed and named nothing, it cannot tell.
+func (c Comparison) Worse() bool { return c.Broke || c.New != nil || c.Vanished != nil }

@@ -1,0 +1,150 @@
+// Package suite finds a project's tests and lint, runs them on a throw-away copy in the sandbox, and reads what they say.
+package suite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"inquest/internal/disk"
+	"inquest/internal/journal"
+	"inquest/internal/sandbox"
+	"inquest/internal/source/git"
+	"inquest/internal/source/redact"
+	"inquest/internal/text"
+)
+
+// DefaultLimit is how long one command may run.
+const DefaultLimit = 10 * time.Minute
+
+// Runner makes test copies of one repository's trees. It is safe for concurrent use.
+type Runner struct {
+	Sandbox  sandbox.Sandbox // if its kind is None, the user must have agreed
+	Root     string          // the user's working tree, which lends its dependency folders
+	Store    *git.Store
+	Redactor *redact.Redactor
+	Getenv   func(string) string
+	Test     string        // a shell line that replaces the commands that would be found
+	Limit    time.Duration // for each command; 0 means DefaultLimit
+}
+
+// Edit is a file to lay over a tree. It keeps the mode of the file that it replaces.
+type Edit struct {
+	Path    string // from the root, with slashes
+	Content []byte
+	Deleted bool
+}
+
+// Copy is a tree on disk, unmasked. The commands that run in it may change it, so each version gets a new one.
+type Copy struct {
+	Dir string
+
+	runner   *Runner
+	files    *os.Root
+	lock     *flock.Flock
+	berth    string   // holds Dir, and the build folder that outlives it
+	scratch  string   // HOME and TMPDIR
+	borrowed []string // the user's dependency folders
+}
+
+// Copy checks out a tree, lays the edits over it and links the user's dependencies in. Close removes it.
+func (r *Runner) Copy(ctx context.Context, tree git.ID, edits ...Edit) (*Copy, error) {
+	c := &Copy{runner: r}
+	if err := c.fill(ctx, tree, edits); err != nil {
+		return nil, errors.Join(fmt.Errorf("making a copy to test: %w", err), c.Close())
+	}
+	return c, nil
+}
+
+func (c *Copy) fill(ctx context.Context, tree git.ID, edits []Edit) (err error) {
+	if c.scratch, err = os.MkdirTemp("", "inquest-"); err != nil {
+		return err
+	}
+	if err := c.moor(); err != nil {
+		return err
+	}
+	if err := errors.Join(remove(c.Dir), os.Mkdir(c.Dir, 0o700)); err != nil { // a killed run leaves its copy
+		return err
+	}
+	if err := c.runner.Store.Checkout(ctx, tree, c.Dir); err != nil {
+		return err
+	}
+	if c.files, err = os.OpenRoot(c.Dir); err != nil {
+		return err
+	}
+	for _, edit := range edits {
+		if err := c.apply(edit); err != nil {
+			return fmt.Errorf("%s: %w", text.Name(edit.Path), err)
+		}
+	}
+	return errors.Join(c.borrow(), c.prepare())
+}
+
+// moor takes the first free one of the repository's numbered folders. Compilers know a file by its full path, so
+// a copy that is always in the same place is built only where it differs.
+func (c *Copy) moor() error {
+	cache := cmp.Or(journal.CacheFolder(c.runner.Getenv), c.scratch)
+	dir := filepath.Join(cache, "inquest-tests", text.Digest(c.runner.Root)[:16])
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	dir, err := filepath.EvalSymlinks(dir)
+	for n := 1; err == nil; n++ {
+		berth := filepath.Join(dir, strconv.Itoa(n))
+		lock := flock.New(berth + ".lock")
+		var free bool
+		if free, err = lock.TryLock(); free {
+			c.lock, c.berth, c.Dir = lock, berth, filepath.Join(berth, "copy", filepath.Base(c.runner.Root))
+			return os.MkdirAll(filepath.Dir(c.Dir), 0o700)
+		}
+	}
+	return err
+}
+
+func (c *Copy) apply(edit Edit) error {
+	name, err := filepath.Localize(edit.Path)
+	if err != nil {
+		return err
+	}
+	if edit.Deleted {
+		return c.files.RemoveAll(name)
+	}
+	mode := fs.FileMode(0o644)
+	if info, err := c.files.Lstat(name); err == nil && info.Mode().IsRegular() {
+		mode = info.Mode().Perm()
+	}
+	return disk.Write(c.files, name, edit.Content, mode)
+}
+
+// Close removes the copy.
+func (c *Copy) Close() (err error) {
+	if c.files != nil {
+		err = c.files.Close()
+	}
+	if c.lock != nil {
+		err = errors.Join(err, remove(c.Dir), c.lock.Unlock())
+	}
+	return errors.Join(err, remove(c.scratch))
+}
+
+// remove deletes a folder in which a test may have made others read-only.
+func remove(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error { // the second try reports what is left
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

@@ -1,0 +1,185 @@
+package suite
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"inquest/internal/sandbox"
+	"inquest/internal/source/git"
+	"inquest/internal/source/redact"
+	"inquest/internal/testkit/gittest"
+)
+
+// rig is a repository whose tests run with this machine's toolchains.
+type rig struct {
+	*gittest.Repo
+	*Runner
+	t *testing.T
+}
+
+func newRig(t *testing.T, files gittest.Files, programs ...string) rig {
+	t.Helper()
+	t.Parallel()
+	repo := gittest.New(t, "main")
+	repo.Commit(files)
+	repo.Toolchains(programs...)
+	opened, err := git.Open(t.Context(), repo.Dir, repo.Getenv)
+	must(t, err)
+	store, err := opened.NewStore(t.Context())
+	must(t, err)
+	t.Cleanup(func() { must(t, store.Close()) })
+	return rig{repo, &Runner{Sandbox: sandbox.Find(t.Context()), Root: repo.Dir, Store: store, Redactor: redact.New(), Getenv: repo.Getenv}, t}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (r rig) copy(edits ...Edit) *Copy {
+	r.t.Helper()
+	c, err := r.Copy(r.t.Context(), git.ID(r.Git("rev-parse", "HEAD^{tree}")), edits...)
+	must(r.t, err)
+	r.t.Cleanup(func() { must(r.t, c.Close()) })
+	return c
+}
+
+func (r rig) run(command Command, edits ...Edit) Outcome {
+	r.t.Helper()
+	outcome, err := r.copy(edits...).Run(r.t.Context(), command)
+	must(r.t, err)
+	return outcome
+}
+
+func (r rig) shell(line string, edits ...Edit) Outcome {
+	r.t.Helper()
+	return r.run(Command{All, ".", sandbox.Shell(line)}, edits...)
+}
+
+func write(path, content string) Edit { return Edit{Path: path, Content: []byte(content)} }
+
+// Each project has a test that passes and one that fails. The first then breaks, vanishes and stops building.
+func TestRealProjects(t *testing.T) {
+	const pythonCode = "def one():\n    return 1\n"
+	for name, project := range map[string]struct {
+		programs           []string
+		files              gittest.Files
+		code, tests        string
+		good, bad, removed string
+	}{
+		"go": {[]string{"go"}, gittest.Files{
+			"go.mod": "module m\n\ngo 1.21\n", "m.go": "package m\n\nfunc one() int { return 1 }\n",
+			"m_test.go": "package m\n\nimport \"testing\"\n\nfunc TestGood(t *testing.T) { if one() != 1 { t.Fail() } }\nfunc TestBad(t *testing.T) { t.Fail() }\n",
+		}, "m.go", "m_test.go", "m.TestGood", "m.TestBad", "TestGood"},
+		"unittest": {[]string{"python3"}, gittest.Files{
+			"m.py":            pythonCode,
+			"tests/test_m.py": "import unittest, m\nclass T(unittest.TestCase):\n    def test_good(self):\n        'Says so.'\n        assert m.one() == 1\n    def test_bad(self): assert False\n",
+		}, "m.py", "tests/test_m.py", "tests.test_m.T.test_good", "tests.test_m.T.test_bad", "test_good"},
+		"pytest": {[]string{"python3", "pytest"}, gittest.Files{
+			"pyproject.toml": "", "src/m.py": pythonCode, "tests/test_m.py": "import m\ndef test_good(): assert m.one() == 1\ndef test_bad(): assert False\n",
+		}, "src/m.py", "tests/test_m.py", "tests/test_m.py::test_good", "tests/test_m.py::test_bad", "test_good"},
+		"node": {[]string{"node", "npm"}, gittest.Files{
+			"package.json": `{"scripts": {"test": "node --test"}}`, "m.js": "exports.one = () => { return 1 }\n",
+			"m.test.js": "const {test} = require('node:test'), assert = require('assert'), m = require('./m'), skip = test.skip\ntest('good', () => assert(m.one() == 1))\nconst t = test; t('bad', () => assert(false))\n",
+		}, "m.js", "m.test.js", "good", "bad", "test("},
+		"rust": {[]string{"cargo", "rustc", "rustdoc", "cc"}, gittest.Files{
+			"Cargo.toml": "[package]\nname = \"m\"\nversion = \"0.1.0\"\nedition = \"2021\"\n", "src/lib.rs": "pub fn one() -> i32 { return 1 }\n",
+			"tests/m.rs": "#[test] fn good() { assert!(m::one() == 1) }\n#[test]\nfn bad() { panic!() }\n",
+		}, "src/lib.rs", "tests/m.rs", "good", "bad", "#[test] "},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, project.files, project.programs...)
+			commands := r.copy().Commands([]string{project.code})
+			all := commands[slices.IndexFunc(commands, func(c Command) bool { return c.Role == All })]
+			baseline := r.run(all)
+			if baseline.Status != Failed || !slices.Equal(baseline.Passed, []string{project.good}) || !slices.Equal(baseline.Failed, []string{project.bad}) {
+				t.Fatalf("the baseline: %s\n%s", baseline, baseline.Output)
+			}
+			replace := func(file, old, with string) Outcome {
+				return r.run(all, write(file, strings.Replace(project.files[file], old, with, 1)))
+			}
+			if again := r.run(all); again.Excerpt(1<<20) != baseline.Excerpt(1<<20) || Compare(baseline, again).Worse() {
+				t.Errorf("two runs differ: %s", cmp.Diff(baseline.Excerpt(1<<20), again.Excerpt(1<<20)))
+			}
+			old := []string{project.bad}
+			if diff := cmp.Diff(Comparison{New: []string{project.good}, Old: old}, Compare(baseline, replace(project.code, "return 1", "return 2"))); diff != "" {
+				t.Error("with a new failure:", diff)
+			}
+			hidden := map[string]string{"node": "skip(", "rust": ""}[name]
+			if name != "node" && name != "rust" {
+				hidden = "other"
+			}
+			if diff := cmp.Diff(Comparison{Vanished: []string{project.good}, Old: old}, Compare(baseline, replace(project.tests, project.removed, hidden))); diff != "" {
+				t.Error("with a test gone:", diff)
+			}
+			if broken := replace(project.code, "return 1", "return ("); broken.Status != Broken || !Compare(baseline, broken).Worse() {
+				t.Errorf("with code that does not build: %s\n%s", broken, broken.Output)
+			}
+			single, err := r.copy().CommandFor(project.tests)
+			must(t, err)
+			if got := r.run(single); !slices.Equal(got.Failed, old) {
+				t.Errorf("with one file: %s\n%s", got, got.Output)
+			}
+		})
+	}
+}
+
+func TestTheCopyIsLikeACheckout(t *testing.T) {
+	r := newRig(t, gittest.Files{".gitattributes": "*.bat eol=crlf\n", "a.bat": "x\n", "run": "old", "gone": "", "key.txt": gittest.Token(1)})
+	r.Link("link", "a.bat")
+	must(t, os.Chmod(r.Path("run"), 0o755))
+	r.Commit(nil)
+	before := r.Contents()
+	got := r.shell("./run; cat link; test -L link && test ! -e gone && cat key.txt && echo >new", write("run", "echo ran"), Edit{Path: "gone", Deleted: true})
+	if got.Status != Passed || got.Output != "ran\nx\n[REDACTED]" {
+		t.Errorf("%s\n%s", got, got.Output)
+	}
+	if c := r.copy(); c.read(".", "a.bat", "key.txt") != "x\r\n\n"+gittest.Token(1)+"\n" {
+		t.Errorf("the copy has %q", c.read(".", "a.bat", "key.txt"))
+	}
+	if diff := cmp.Diff(before, r.Contents()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAnEditStaysInTheCopy(t *testing.T) {
+	r := newRig(t, gittest.Files{"a": ""})
+	r.Link("out", r.Home)
+	r.Commit(nil)
+	for _, path := range []string{"../x", "/x", "out/x"} {
+		if _, err := r.Copy(t.Context(), git.ID(r.Git("rev-parse", "HEAD^{tree}")), write(path, "")); err == nil {
+			t.Errorf("%s was written", path)
+		}
+	}
+}
+
+func TestWorkspaceLinksLeadToTheCopy(t *testing.T) {
+	r := newRig(t, gittest.Files{"packages/lib/index.js": "module.exports = 'old'", "packages/app/index.js": ""}, "node")
+	r.Write(gittest.Files{"node_modules/@x/dep/index.js": "module.exports = 'dep'", "packages/app/node_modules/nested/index.js": "module.exports = 'nested'"})
+	r.Link("node_modules/@x/lib", "../../packages/lib")
+	r.Link("node_modules/absolute", r.Path("packages/lib"))
+	got := r.shell(`cd packages/app; node -p "['@x/dep', 'nested', '@x/lib', 'absolute'].map(n => require(n)).join()"`, write("packages/lib/index.js", "module.exports = 'new'"))
+	if got.Output != "dep,nested,new,new\n" {
+		t.Errorf("%s\n%s", got, got.Output)
+	}
+}
+
+func TestAnEditableInstallLeadsToTheCopy(t *testing.T) {
+	r := newRig(t, gittest.Files{"lib/own.py": "word = 'old'"}, "python3")
+	if out, err := r.Command(filepath.Join(filepath.SplitList(r.Env["PATH"])[0], "sh"), "-c", "python3 -m venv --without-pip .venv").CombinedOutput(); err != nil {
+		t.Fatal(err, string(out))
+	}
+	sites, _ := filepath.Glob(r.Path(".venv/lib/*/site-packages"))
+	site := strings.TrimPrefix(sites[0], r.Dir)
+	r.Write(gittest.Files{site + "/dep.py": "word = 'dep'", site + "/own.pth": r.Path("lib") + "\n"})
+	if got := r.shell(`python3 -c "import dep, own; print(dep.word, own.word)"`, write("lib/own.py", "word = 'new'")); got.Output != "dep new\n" {
+		t.Errorf("%s\n%s", got, got.Output)
+	}
+}
