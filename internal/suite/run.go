@@ -32,7 +32,7 @@ func (c *Copy) Run(ctx context.Context, command Command) (Outcome, error) {
 		return Outcome{}, err
 	}
 	// Without the paths of this one copy, two runs of the same thing read the same.
-	plain := strings.NewReplacer("file://"+c.Dir+"/", "", c.Dir+string(filepath.Separator), "", c.Dir, ".", c.scratch, "$SCRATCH")
+	plain := strings.NewReplacer("file://"+c.Dir+"/", "", c.Dir+string(filepath.Separator), "", c.Dir, ".", c.cargoTarget(), "target", c.scratch, "$SCRATCH")
 	result.Output = text.Visible(c.runner.Redactor.String(plain.Replace(ansi.Strip(text.Decode([]byte(result.Output))))))
 	return judge(command, result), nil
 }
