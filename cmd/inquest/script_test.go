@@ -47,7 +47,7 @@ func TestScripts(t *testing.T) {
 		Condition: func(string) (bool, error) { return syntax.Parse("a.py", []string{"a"}).Checked, nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "model": model, "requests": requests, "answer": answerPending, "json": jsonIs,
-			"forge": forge, "action": action,
+			"forge": forge, "action": action, "toolchain": toolchain,
 			"commit": commit, "fill": fill, "dump": dump, "await": await,
 			"valid": func(ts *testscript.TestScript, _ bool, _ []string) {
 				ts.Check(resolved.Validate(gjson.Parse(ts.ReadFile("stdout")).Value()))
@@ -251,4 +251,12 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	ts.Fatalf("the journal never held %s answers", args[0])
+}
+
+// toolchain PROGRAM... puts some of this machine's programs on the PATH.
+func toolchain(ts *testscript.TestScript, _ bool, args []string) {
+	dir := filepath.Join(ts.Getenv("WORK"), "toolchain")
+	ts.Check(os.MkdirAll(dir, 0o755))
+	ts.Check(gittest.LinkPrograms(dir, args...))
+	ts.Setenv("PATH", ts.Getenv("PATH")+string(filepath.ListSeparator)+dir)
 }

@@ -34,6 +34,11 @@ func (a *app) review(ctx context.Context, world review.World, o *reviewOptions) 
 			return err
 		}
 	}
+	if r.Request.Prove {
+		if r.Sandbox, err = a.sandbox(ctx, r.Request.Unconfined); err != nil {
+			return err
+		}
+	}
 	a.announce(plan)
 	if r.Request.Mode == finding.Ultra && plan.Asks() && !o.yes && o.Resume == "" {
 		if err := a.confirm(ctx, plan); err != nil {

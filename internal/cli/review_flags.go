@@ -47,6 +47,9 @@ func (a *app) reviewCommand() *cobra.Command {
 			if o.Post.Votes() && !o.Post.Wanted {
 				return errors.New("--approve and --request-changes go with --post")
 			}
+			if o.Prove && (quick || o.Resume != "") {
+				return errors.New("--prove goes with neither --quick, which confirms nothing, nor --resume, which keeps the run's own choice")
+			}
 			o.Flags = settingFlags(cmd)
 			if err := errors.Join(o.takeArguments(args, cmd.ArgsLenAtDash()), o.check()); err != nil {
 				return err
@@ -67,6 +70,8 @@ func (a *app) reviewCommand() *cobra.Command {
 	addModelFlags(cmd)
 	flags.StringSliceVar(&o.Debate, "debate", nil, "also ask other models: GPT and Gemini, or --debate=`MODEL`,MODEL")
 	flags.Lookup("debate").NoOptDefVal = review.DefaultDebaters
+	flags.BoolVar(&o.Prove, "prove", false, "have a test written for each critical or high finding, and run it in a sandbox")
+	flags.BoolVar(&o.Unconfined, "unconfined", false, "let --prove run its tests even where there is no sandbox")
 	o.addFlags(cmd)
 	flags.String("fail-on", "", "exit 1 at this `SEVERITY` or worse, or none (default high)")
 	addLimitFlags(cmd)

@@ -8,8 +8,8 @@ import (
 	"inquest/internal/sandbox"
 )
 
-// sandbox finds the sandbox for a repository's tests. Where there is none, the user must agree, unless they have by --test.
-func (a *app) sandbox(ctx context.Context, agreed bool) (sandbox.Sandbox, error) { //nolint:unused // for fix and --prove
+// sandbox finds the sandbox for a repository's tests. Where there is none, the user must agree, unless a flag says that they have.
+func (a *app) sandbox(ctx context.Context, agreed bool) (sandbox.Sandbox, error) {
 	box := sandbox.Find(ctx)
 	switch {
 	case ctx.Err() != nil:
@@ -25,7 +25,7 @@ func (a *app) sandbox(ctx context.Context, agreed bool) (sandbox.Sandbox, error)
 		return box, nil
 	}
 	if !isTerminal(a.stdin) || !isTerminal(a.stderr) {
-		return box, errors.New("running code with no sandbox needs your agreement; use a terminal, or give --test CMD")
+		return box, errors.New("running code with no sandbox needs your agreement; use a terminal, or give --test CMD to fix, or --unconfined to review")
 	}
 	answer, err := a.choose(ctx, "Run them? [y/N] ", "no", "yes")
 	if err = ignoreEOF(err); err == nil && answer != "yes" {

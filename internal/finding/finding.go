@@ -43,6 +43,7 @@ type Finding struct {
 	Code           []CodeLine   `json:"code"`
 	RaisedBy       []Source     `json:"raised_by"`
 	Verification   Verification `json:"verification"`
+	Proof          *Proof       `json:"proof,omitempty"`
 }
 
 // Standing relates a finding to the last review of the same change. It is empty in a first review.

@@ -84,9 +84,11 @@ func (j *Journal) write(name string, data []byte) {
 	j.trouble = cmp.Or(j.trouble, err)
 }
 
+var errNoFolder = errors.New("neither HOME nor XDG_CACHE_HOME is set")
+
 func (j *Journal) tryWrite(name string, data []byte) error {
 	if j.dir == "" {
-		return errors.New("neither HOME nor XDG_CACHE_HOME is set")
+		return errNoFolder
 	}
 	if err := os.MkdirAll(j.dir, 0o700); err != nil {
 		return err

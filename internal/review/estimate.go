@@ -64,6 +64,9 @@ func (p *Plan) Estimate() Estimate {
 		}
 		for range p.verifierSlots(part) {
 			add(cmp.Or(p.cast.verifier, p.cast.lead).agent, verifyPrompt, false)
+			if p.review.Request.Prove {
+				add(p.cast.lead.agent, verifyPrompt, false)
+			}
 		}
 	}
 	return e

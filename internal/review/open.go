@@ -15,6 +15,7 @@ import (
 	"inquest/internal/forge/publish"
 	"inquest/internal/journal"
 	"inquest/internal/model/agent"
+	"inquest/internal/sandbox"
 	"inquest/internal/setup/config"
 	"inquest/internal/setup/persona"
 	"inquest/internal/source/change"
@@ -27,17 +28,19 @@ import (
 
 // Request is what the user asked for.
 type Request struct {
-	Target    target.Spec
-	Mode      finding.Mode
-	Personas  []string       // chosen by hand
-	Debate    []string       // other models that get the briefing too
-	Flags     []config.Field // these override every other setting
-	Fresh     bool           // ignore the journal
-	NoSave    bool
-	Artifacts bool
-	Post      publish.Options // carried here so that a resumed run has them
-	Offline   bool            // do not look for the branch's pull request
-	Resume    string          // a run that waits for the host agent; it brings its own target and mode
+	Target     target.Spec
+	Mode       finding.Mode
+	Personas   []string       // chosen by hand
+	Debate     []string       // other models that get the briefing too
+	Flags      []config.Field // these override every other setting
+	Fresh      bool           // ignore the journal
+	Prove      bool           // run a test for each serious finding, in the review's Sandbox
+	Unconfined bool           // the user lets those tests run where there is no sandbox
+	NoSave     bool
+	Artifacts  bool
+	Post       publish.Options // carried here so that a resumed run has them
+	Offline    bool            // do not look for the branch's pull request
+	Resume     string          // a run that waits for the host agent; it brings its own target and mode
 }
 
 // World is what a review runs in.
@@ -56,12 +59,13 @@ type Review struct {
 	Change   *change.Change
 	Personas persona.Set
 	Vault    *vault.Vault
-	Root     *os.Root // the working tree
+	Root     *os.Root        // the working tree
+	Sandbox  sandbox.Sandbox // for proofs; the caller sets it, since the user may have to be asked
 
 	world    World
 	home     config.Home
 	repo     *git.Repo
-	store    *git.Store // nil in a resumed run
+	store    *git.Store // nil in a resumed run that proves nothing
 	redactor *redact.Redactor
 	journal  *journal.Journal
 	fields   []config.Field   // every layer of the settings

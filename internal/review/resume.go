@@ -58,9 +58,13 @@ func (r *Review) resume(ctx context.Context) error {
 		return fmt.Errorf("run %s cannot be resumed (%w); run the review again without --resume", run, err)
 	}
 	p.Request.NoSave, p.Request.Artifacts = p.Request.NoSave || r.Request.NoSave, p.Request.Artifacts || r.Request.Artifacts
+	p.Request.Unconfined = p.Request.Unconfined || r.Request.Unconfined
 	p.Request.Post = cmp.Or(r.Request.Post, p.Request.Post)
 	r.Request, r.fields, r.checked, r.replies = p.Request, slices.Concat(p.Fields, flags), p.Checked, p.Replies
 	r.Request.Resume, r.Change = run, &change.Change{Facts: p.Facts}
 	r.Change.Before, r.Change.After = exchange.Trees(r.redactor)
+	if r.Request.Prove {
+		return r.recoverTrees(ctx)
+	}
 	return nil
 }

@@ -6,6 +6,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,6 +46,11 @@ func (p *Plan) Execute(ctx context.Context, observe func(Event)) (Outcome, error
 		return r.suspend(pending)
 	}
 	r.result.Findings = slices.Concat(p.review.checked, sorted.Kept, findings)
+	r.prove(ctx, r.result.Findings)
+	if pending := r.pending(); pending != nil {
+		return r.suspend(pending)
+	}
+	r.releaseTrees(ctx)
 	r.result.Fixed = append(r.result.Fixed, sorted.Fixed...)
 	r.reject(sorted.Rejected)
 	r.conclude(ctx)
@@ -67,7 +73,7 @@ func (r *run) pending() []host.Pending {
 }
 
 func (r *run) suspend(pending []host.Pending) (Outcome, error) {
-	if err := r.review.pin(r.cast.exchange); err != nil {
+	if err := cmp.Or(r.review.pin(r.cast.exchange), r.holdTrees()); err != nil {
 		return Outcome{}, fmt.Errorf("saving the run for the host agent: %w", err)
 	}
 	return Outcome{Pending: pending}, nil

@@ -98,8 +98,8 @@ func installations(path []string, workingTree string) (found []string) {
 		for _, bin := range bins {
 			found = append(found, bin)
 			prefix := filepath.Dir(bin)
-			if exists(filepath.Join(prefix, "src", "runtime", "proc.go")) || exists(filepath.Join(bin, "npm-cli.js")) {
-				found = append(found, prefix)
+			if exists(filepath.Join(prefix, "src", "runtime", "proc.go")) || exists(filepath.Join(bin, "npm-cli.js")) || filepath.Base(bin) == "shims" {
+				found = append(found, prefix) // Go, npm or a version manager, each of which needs all of its folder
 			} else if filepath.Base(bin) == "bin" {
 				for _, part := range []string{"lib", "lib64", "libexec", "include", "pyvenv.cfg"} {
 					found = append(found, filepath.Join(prefix, part))

@@ -78,6 +78,13 @@ func (c *Copy) CommandFor(file string) (Command, error) {
 	return Command{}, errNoLanguage
 }
 
+// IsTestFile reports whether a file's name makes it a test that CommandFor may know how to run.
+func IsTestFile(file string) bool {
+	base := path.Base(file)
+	return strings.HasSuffix(base, "_test.go") || pythonTestFile.MatchString(base) || nodeTestFile.MatchString(base) ||
+		path.Ext(base) == ".rs" && path.Base(path.Dir(file)) == "tests"
+}
+
 // project is a folder with a manifest, or the root, and the changed files in it.
 type project struct {
 	*Copy

@@ -2,6 +2,7 @@
 package suite
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -19,6 +21,7 @@ import (
 	"inquest/internal/sandbox"
 	"inquest/internal/source/git"
 	"inquest/internal/source/redact"
+	"inquest/internal/source/snapshot"
 	"inquest/internal/text"
 )
 
@@ -122,6 +125,21 @@ func (c *Copy) apply(edit Edit) error {
 		mode = info.Mode().Perm()
 	}
 	return disk.Write(c.files, name, edit.Content, mode)
+}
+
+// Replace changes the one place in a file where some lines stand. They are given with LF endings.
+func (c *Copy) Replace(name, old, with string) error {
+	content, err := disk.ReadPlain(c.Dir, name, snapshot.MaxBytes)
+	if err != nil {
+		return fmt.Errorf("%s cannot be read", text.Name(name))
+	}
+	if bytes.Contains(content, []byte("\r\n")) {
+		old, with = strings.ReplaceAll(old, "\n", "\r\n"), strings.ReplaceAll(with, "\n", "\r\n")
+	}
+	if bytes.Count(content, []byte(old)) != 1 {
+		return fmt.Errorf("the old text does not stand once in %s", text.Name(name))
+	}
+	return c.apply(Edit{Path: name, Content: bytes.Replace(content, []byte(old), []byte(with), 1)})
 }
 
 // Close removes the copy.

@@ -89,7 +89,7 @@ func TestRealProjects(t *testing.T) {
 			"package.json": `{"scripts": {"test": "node --test"}}`, "m.js": "exports.one = () => { return 1 }\n",
 			"m.test.js": "const {test} = require('node:test'), assert = require('assert'), m = require('./m'), skip = test.skip\ntest('good', () => assert(m.one() == 1))\nconst t = test; t('bad', () => assert(false))\n",
 		}, "m.js", "m.test.js", "good", "bad", "test("},
-		"rust": {[]string{"cargo", "rustc", "rustdoc", "cc"}, gittest.Files{
+		"rust": {[]string{"cargo", "rustc", "rustdoc", "cc", "ld"}, gittest.Files{
 			"Cargo.toml": "[package]\nname = \"m\"\nversion = \"0.1.0\"\nedition = \"2021\"\n", "src/lib.rs": "pub fn one() -> i32 { return 1 }\n",
 			"tests/m.rs": "#[test] fn good() { assert!(m::one() == 1) }\n#[test]\nfn bad() { panic!() }\n",
 		}, "src/lib.rs", "tests/m.rs", "good", "bad", "#[test] "},

@@ -51,6 +51,9 @@ func (d Destination) details(f finding.Finding, indent string) string {
 			fmt.Fprintf(&b, "%s- **%s:** %s\n", indent, fact[0], d.prose(fact[1]))
 		}
 	}
+	if f.Proven() {
+		fmt.Fprintf(&b, "%s- **Proven:** %s It fails with: %s\n", indent, d.prose(f.Proof.Reason), d.prose(f.Proof.Expected))
+	}
 	return b.String()
 }
 

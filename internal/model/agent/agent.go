@@ -36,6 +36,7 @@ const (
 	Review Kind = "review"
 	Verify Kind = "verify"
 	Judge  Kind = "judge"
+	Prove  Kind = "prove"
 )
 
 // Task is one question to one fresh model.
@@ -44,6 +45,7 @@ type Task struct {
 	Name  string // unique in a run, and fit for a file name
 	Brief Brief
 	Body  string
+	Aside string // follows the body, but may differ from run to run without voiding an answer, as a test's output does
 
 	// Check says what is wrong with the replies so far. An agent passes that on to the model once.
 	Check func(Replies) error
@@ -53,10 +55,12 @@ type Task struct {
 type Replies []string
 
 // Prompt is the text that follows the brief.
-func (t Task) Prompt() string { return fmt.Sprintf("# Task: %s\n\n%s", t.Kind, t.Body) }
+func (t Task) Prompt() string { return t.question() + t.Aside }
+
+func (t Task) question() string { return fmt.Sprintf("# Task: %s\n\n%s", t.Kind, t.Body) }
 
 // Key identifies the question. Equal keys may share an answer.
-func (t Task) Key() string { return text.Digest(t.Brief.Key, t.Prompt()) }
+func (t Task) Key() string { return text.Digest(t.Brief.Key, t.question()) }
 
 // Ask runs a task and reads its answer. read gives whatever it could use, even along with an error, and so does Ask.
 func Ask[T any](ctx context.Context, a Agent, task Task, read func(Replies) (T, error)) (T, error) {

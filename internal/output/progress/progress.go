@@ -66,7 +66,7 @@ func (d *Display) erase() {
 func (d *Display) draw() {
 	const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 	frames, elapsed, e := []rune(spinner), time.Since(d.began), d.latest
-	worker := map[agent.Kind]string{agent.Review: "reviewer", agent.Verify: "verifier"}[e.Stage]
+	worker := map[agent.Kind]string{agent.Review: "reviewer", agent.Verify: "verifier", agent.Prove: "prover"}[e.Stage]
 	status := fmt.Sprintf("%s working · %s%s", text.Count(e.Total-e.Done, worker), elapsed.Truncate(time.Second), cost(e.Usage))
 	line := d.screen.Place(string(frames[int(elapsed/frameTime)%len(frames)])) + " " + d.screen.Faint(status)
 	fmt.Fprint(d.w, "\r"+ansi.Truncate(line, d.screen.Width()-1, "…")+ansi.EraseLineRight)
@@ -86,6 +86,8 @@ func (d *Display) lines(e review.Event) string {
 	switch {
 	case e.Done == 0 && e.Stage == agent.Review:
 		return fmt.Sprintf("Review started, %s working\n", text.Count(e.Total, "reviewer"))
+	case e.Done == 0 && e.Stage == agent.Prove:
+		return fmt.Sprintf("Trying to prove %s with a test\n", text.Count(e.Total, "finding"))
 	case e.Done == 0:
 		return fmt.Sprintf("Trying to refute %s, %s working\n", text.Count(len(e.Findings), "finding"), text.Count(e.Total, "verifier"))
 	}
@@ -113,6 +115,8 @@ func (d *Display) outcome(e review.Event) string {
 		}
 	}
 	switch {
+	case e.Stage == agent.Prove:
+		return strings.ToLower(e.Findings[0].Proof.Label())
 	case len(e.Findings) == 0 && e.Others == 0:
 		return "nothing found"
 	case e.Others == 0:

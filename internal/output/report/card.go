@@ -41,6 +41,9 @@ func (p *page) card(f finding.Finding) {
 	case p.result.Mode != finding.Quick:
 		p.field("Unverified", f.Verification.Reason)
 	}
+	if f.Proof != nil {
+		p.proof(*f.Proof)
+	}
 	if f.Conflict != nil {
 		p.WriteString(p.Hang(p.label("Disputed"), f.Conflict.Decision+" ("+f.Conflict.Source+")", p.Warn))
 	}

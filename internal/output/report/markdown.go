@@ -17,6 +17,9 @@ func Mark(r *finding.Result) string {
 	facts := []string{r.Run, string(r.Verdict), fmt.Sprint(r.Gaps)}
 	for _, f := range r.All() {
 		facts = append(facts, f.ID, string(f.Status), string(f.Severity), f.Title, f.RootCause, f.Verification.Reason)
+		if f.Proof != nil {
+			facts = append(facts, f.Proof.Reason, f.Proof.Test)
+		}
 	}
 	return filetype.MarkdownMark + text.Digest(facts...)[:16] + " -->"
 }
@@ -137,6 +140,9 @@ func (d *document) finding(f finding.Finding) {
 	d.list("", facts)
 	if f.Replacement != "" {
 		d.WriteString("Replace the marked lines with:\n\n" + md.Block(f.Replacement))
+	}
+	if f.Proof != nil {
+		d.proof(*f.Proof)
 	}
 }
 

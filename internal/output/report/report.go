@@ -115,6 +115,9 @@ func Heading(r *finding.Result) string {
 // standing says how a finding stands, such as "confirmed, high confidence, still open".
 func standing(f finding.Finding) string {
 	facts := []string{string(f.Status), string(f.Confidence) + " confidence"}
+	if f.Proven() {
+		facts[0] = "proven"
+	}
 	if f.DesignFlaw && f.Status == finding.Confirmed {
 		facts = append(facts, "design flaw")
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -66,6 +67,9 @@ func (run *sarifRun) add(r *finding.Result, f finding.Finding) *sarifResult {
 			"severity": string(f.Severity), "confidence": string(f.Confidence), "category": text.Line(f.Category),
 			"status": cmp.Or(string(f.Status), string(finding.Dismissed)),
 		},
+	}
+	if f.Proof != nil {
+		maps.Copy(result.Properties, proofProperties(*f.Proof))
 	}
 	if f.PreExisting { // it does not affect the verdict, so it must not fail a check either
 		result.Level, result.Baseline = "note", "unchanged"
@@ -137,6 +141,9 @@ func explain(f finding.Finding, exact bool) sarifMessage {
 	}
 	if f.Recommendation != "" {
 		paragraphs = append(paragraphs, "Fix: "+f.Recommendation)
+	}
+	if f.Proof != nil {
+		paragraphs = append(paragraphs, f.Proof.Label()+": "+f.Proof.Reason)
 	}
 	if !exact {
 		paragraphs = append(paragraphs, "Place: "+f.Where())

@@ -37,7 +37,7 @@ func (s *Store) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(s.dir, "objects", "info", "alternates"), []byte(s.repo.objects+"\n"), 0o600); err != nil {
+	if err := s.borrow(s.repo.objects); err != nil {
 		return err
 	}
 	s.objects, err = newObjectReader(ctx, s.run)

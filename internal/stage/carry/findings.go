@@ -27,7 +27,7 @@ func (s *Step) Join(raised []finding.Finding) Sorted {
 	var sorted Sorted
 	var doubtful []finding.Finding
 	for _, f := range s.last.Findings {
-		f.Standing = finding.Open
+		f.Standing, f.Proof = finding.Open, nil // a proof speaks of one tree
 		switch s.fateOf(&f) {
 		case kept:
 			sorted.Kept = append(sorted.Kept, f)
@@ -41,6 +41,7 @@ func (s *Step) Join(raised []finding.Finding) Sorted {
 	}
 	for _, x := range s.last.Rejected {
 		if _, carried := s.Carried(x.File); carried && x.Outcome == finding.Dismissed {
+			x.Proof = nil
 			doubtful = append(doubtful, x.Finding) // the decision may have been undone
 		} else if carried {
 			sorted.Rejected = append(sorted.Rejected, x)

@@ -1,0 +1,73 @@
+package review
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"inquest/internal/finding"
+	"inquest/internal/model/agent"
+	"inquest/internal/stage/prove"
+	"inquest/internal/suite"
+)
+
+// proofLimit is how long one test may take, with its build.
+const proofLimit = 5 * time.Minute
+
+// prove gives each serious finding its proof, or the reason why it has none. Nothing else about a finding changes.
+func (r *run) prove(ctx context.Context, findings []finding.Finding) {
+	var wanted []*finding.Finding
+	for i, f := range findings {
+		if r.review.Request.Prove && prove.Wanted(f) {
+			wanted = append(wanted, &findings[i])
+		}
+	}
+	if len(wanted) == 0 {
+		return
+	}
+	prover := &prove.Prover{Change: r.review.Change, Runner: &suite.Runner{
+		Sandbox: r.review.Sandbox, Root: r.review.repo.Root, Store: r.review.store,
+		Redactor: r.review.redactor, Getenv: r.review.world.Getenv, Limit: proofLimit,
+	}}
+	r.parallel(ctx, Event{Stage: agent.Prove, Total: len(wanted)}, 1, func(ctx context.Context, i int) func() Event {
+		f := wanted[i]
+		var err error
+		f.Proof, err = prover.Prove(ctx, r.recording(r.cast.lead.agent), r.parts[r.partOf(*f)].Brief, *f)
+		return func() Event { return Event{Label: "test of " + f.Where(), Findings: []finding.Finding{*f}, Err: err} }
+	})
+}
+
+// holdTrees keeps what only the store has, such as uncommitted work, for a resumed run to test. The host agent's own
+// copy will not do, since it is masked.
+func (r *run) holdTrees() error {
+	if request := r.review.Request; !request.Prove || request.Resume != "" {
+		return nil
+	}
+	dir, err := r.review.journal.Holding(r.Run)
+	if err != nil {
+		return err
+	}
+	return r.review.store.Export(dir)
+}
+
+// recoverTrees gives a resumed run the store that its proofs need.
+func (r *Review) recoverTrees(ctx context.Context) (err error) {
+	dir, err := r.journal.Holding(r.Request.Resume)
+	if err != nil {
+		return err
+	}
+	if r.store, err = r.repo.NewStore(ctx); err != nil {
+		return err
+	}
+	return r.store.Borrow(dir)
+}
+
+// releaseTrees removes what holdTrees kept.
+func (r *run) releaseTrees(ctx context.Context) {
+	if r.cast.exchange == nil || !r.review.Request.Prove || ctx.Err() != nil {
+		return
+	}
+	if dir, err := r.review.journal.Holding(r.Run); err == nil {
+		_ = os.RemoveAll(dir) // or else it is pruned with the journal
+	}
+}

@@ -1,0 +1,104 @@
+package prove
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"strings"
+
+	"inquest/internal/model/agent"
+	"inquest/internal/model/answer"
+	"inquest/internal/source/snapshot"
+	"inquest/internal/suite"
+	"inquest/internal/text"
+)
+
+const (
+	maxTest     = 12_000
+	minExpected = 6 // shorter text, such as FAIL or Error, stands in any failure
+)
+
+// claim is a model's test, and what it says will happen.
+type claim struct {
+	file, test, expected string
+	mend                 []replacement
+	excuse               string // why there is no test, if there is none
+}
+
+type replacement struct {
+	File answer.Text `json:"file"`
+	Old  answer.Text `json:"old"`
+	New  answer.Text `json:"new"`
+}
+
+// read takes the last reply's claim. after is the tree that the test is for.
+func read(replies agent.Replies, after *snapshot.Snapshot) (claim, error) {
+	if len(replies) == 0 {
+		return claim{}, errors.New("there is no answer")
+	}
+	extracted, err := answer.Extract(replies[len(replies)-1], "tests")
+	switch {
+	case err != nil:
+		return claim{}, err
+	case len(extracted.Items) == 0:
+		return claim{excuse: cmp.Or(answer.Text(extracted.Summary).Prose(), "It gave no reason.")}, nil
+	case len(extracted.Items) > 1:
+		return claim{}, errors.New("there must be one test file, not several")
+	}
+	var item struct {
+		File      answer.Text   `json:"file"`
+		Content   answer.Text   `json:"content"`
+		FailsWith answer.Text   `json:"fails_with"`
+		Mend      []replacement `json:"mend"`
+	}
+	if err := json.Unmarshal(extracted.Items[0], &item); err != nil {
+		return claim{}, fmt.Errorf("the test is not in the form described (%w)", err)
+	}
+	c := claim{file: strings.TrimPrefix(item.File.Line(), "./"), test: item.Content.Code() + "\n", expected: item.FailsWith.Line(), mend: item.Mend}
+	return c, c.validate(after)
+}
+
+// plainPath has no part that is hidden, leads upwards or could be read as a flag.
+var plainPath = regexp.MustCompile(`^[^./\\:-][^/\\:]*(/[^./\\:-][^/\\:]*)*$`)
+
+func (c claim) validate(after *snapshot.Snapshot) error {
+	switch {
+	case !fs.ValidPath(c.file) || !plainPath.MatchString(c.file):
+		return fmt.Errorf("file must be a plain path from the repository's root, and %q is not", c.file)
+	case !suite.IsTestFile(c.file):
+		return fmt.Errorf("%s is not named as described for a test file", c.file)
+	case len(c.test) > maxTest:
+		return fmt.Errorf("the test must be under %d bytes", maxTest)
+	case len(c.expected) < minExpected:
+		return errors.New("fails_with must be text that only this failure would print")
+	}
+	for _, name := range after.Paths() { // many disks ignore case
+		if strings.EqualFold(name, c.file) || hasFolder(c.file, name) || hasFolder(name, c.file) {
+			return fmt.Errorf("the test must be a new file, and %s is in the way", text.Name(name))
+		}
+	}
+	for _, r := range c.mend {
+		name, _ := after.Find(r.File.Line())
+		file, err := after.Read(name)
+		if err != nil {
+			return fmt.Errorf("the mend must edit a file that can be read, and %s is not one", r.File.Line())
+		}
+		if n := strings.Count(strings.Join(file.Lines, "\n"), r.Old.Code()); n != 1 {
+			return fmt.Errorf("the old text of a mend must stand once in %s, and it stands %d times", text.Name(name), n)
+		}
+	}
+	return nil
+}
+
+func hasFolder(name, folder string) bool {
+	for dir := path.Dir(name); dir != path.Dir(dir); dir = path.Dir(dir) {
+		if strings.EqualFold(dir, folder) {
+			return true
+		}
+	}
+	return false
+}
