@@ -57,7 +57,8 @@ func (s *Step) Join(raised []finding.Finding) Sorted {
 		same := func(earlier finding.Finding) bool { return earlier.ID == f.ID }
 		f.Standing = finding.New
 		if i := slices.IndexFunc(doubtful, same); i >= 0 {
-			f.Standing, doubtful = doubtful[i].Standing, slices.Delete(doubtful, i, i+1)
+			f.Standing = doubtful[i].Standing
+			doubtful = slices.Delete(doubtful, i, i+1)
 		}
 		if !slices.ContainsFunc(sorted.Kept, same) {
 			sorted.Verify = append(sorted.Verify, f)
