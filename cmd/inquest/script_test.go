@@ -129,10 +129,10 @@ func checkExit(ts *testscript.TestScript, err error, want string) {
 	}
 }
 
-// model review|verify|any[:TEXT] REPLY... scripts the tasks that mention TEXT, or that go to model=NAME. Later rules win.
+// model KIND|any[:TEXT] REPLY... scripts the tasks that mention TEXT, or that go to model=NAME. Later rules win.
 func model(ts *testscript.TestScript, _ bool, args []string) {
 	var r rule
-	r.kind, r.mentions, _ = strings.Cut(args[0], ":")
+	r.kind, r.mentions, _ = strings.Cut(strings.ReplaceAll(args[0], `\n`, "\n"), ":")
 	for _, spec := range args[1:] {
 		r.replies = append(r.replies, parseReply(ts, spec))
 	}

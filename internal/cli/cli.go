@@ -101,7 +101,7 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.withBackground(a.reviewCommand()), a.showCommand(), a.historyCommand(), a.dismissCommand(), a.personasCommand(), a.doctorCommand(), a.demoCommand())
+	root.AddCommand(a.withBackground(a.reviewCommand()), a.fixCommand(), a.showCommand(), a.historyCommand(), a.dismissCommand(), a.personasCommand(), a.doctorCommand(), a.demoCommand())
 	root.AddCommand(a.postCommand(), a.statusCommand(), a.waitCommand(), a.cancelCommand(), a.installCommand(), a.prePushCommand(), a.mcpCommand(), a.evalCommand())
 	return root
 }

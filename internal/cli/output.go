@@ -63,15 +63,17 @@ func (o *output) write(data []byte) error {
 }
 
 // check refuses a destination that cannot be written, before anything is spent.
-func (o *output) check() error {
-	if o.file == "" {
+func (o *output) check() error { return checkDestination("--output", o.file) }
+
+func checkDestination(flag, file string) error {
+	if file == "" {
 		return nil
 	}
-	if info, err := os.Stat(o.file); err == nil && info.IsDir() {
-		return fmt.Errorf("--output %s is a folder; name a file", o.file)
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return fmt.Errorf("%s %s is a folder; name a file", flag, file)
 	}
-	if _, err := os.Stat(filepath.Dir(o.file)); err != nil {
-		return fmt.Errorf("--output %s: its folder does not exist", o.file)
+	if _, err := os.Stat(filepath.Dir(file)); err != nil {
+		return fmt.Errorf("%s %s: its folder does not exist", flag, file)
 	}
 	return nil
 }

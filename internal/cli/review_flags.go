@@ -26,7 +26,8 @@ type reviewOptions struct {
 
 func (a *app) reviewCommand() *cobra.Command {
 	var o reviewOptions
-	var quick, ultra, staged, uncommitted, files bool
+	var quick, ultra bool
+	var takeTarget func(args []string) error
 	cmd := &cobra.Command{
 		Use:   "review [target] [-- path...]",
 		Short: "Review a change; never modifies code",
@@ -39,11 +40,6 @@ func (a *app) reviewCommand() *cobra.Command {
 			if o.Mode, err = mode(quick, ultra); err != nil {
 				return err
 			}
-			if o.Target.Scope, err = oneOf(target.Default, map[string]chosen[target.Scope]{
-				"--staged": {staged, target.Staged}, "--uncommitted": {uncommitted, target.Uncommitted}, "--files": {files, target.WholeFiles},
-			}); err != nil {
-				return err
-			}
 			if o.Post.Votes() && !o.Post.Wanted {
 				return errors.New("--approve and --request-changes go with --post")
 			}
@@ -51,7 +47,7 @@ func (a *app) reviewCommand() *cobra.Command {
 				return errors.New("--prove goes with neither --quick, which confirms nothing, nor --resume, which keeps the run's own choice")
 			}
 			o.Flags = settingFlags(cmd)
-			if err := errors.Join(o.takeArguments(args, cmd.ArgsLenAtDash()), o.check()); err != nil {
+			if err := errors.Join(takeTarget(args), o.check()); err != nil {
 				return err
 			}
 			return a.review(cmd.Context(), a.world(), &o)
@@ -62,11 +58,7 @@ func (a *app) reviewCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.BoolVar(&quick, "quick", false, "one reviewer and no verifier, for small changes")
 	flags.BoolVar(&ultra, "ultra", false, "ten reviewers and a saved report, for risky changes")
-	flags.BoolVar(&staged, "staged", false, "review the index")
-	flags.BoolVar(&uncommitted, "uncommitted", false, "review everything not yet committed")
-	flags.BoolVar(&files, "files", false, "review the named files or folders whole, as if new")
-	flags.StringVar(&o.Target.Base, "base", "", "the `REF` that the work will be merged into (default: found)")
-	flags.StringSliceVar(&o.Personas, "persona", nil, "choose the reviewers by `NAME`, with commas between")
+	takeTarget = a.addTargetFlags(cmd, &o)
 	addModelFlags(cmd)
 	flags.StringSliceVar(&o.Debate, "debate", nil, "also ask other models: GPT and Gemini, or --debate=`MODEL`,MODEL")
 	flags.Lookup("debate").NoOptDefVal = review.DefaultDebaters
@@ -84,9 +76,28 @@ func (a *app) reviewCommand() *cobra.Command {
 	addVoteFlags(cmd, &o.Post)
 	flags.StringVar(&o.Resume, "resume", "", "go on with a `RUN` that waits for the host agent, on its own trees")
 	complete(cmd, "fail-on", "critical", "high", "medium", "low", "none")
+	return cmd
+}
+
+// addTargetFlags adds the flags that say what is reviewed and by whom. take completes the target once they are parsed.
+func (a *app) addTargetFlags(cmd *cobra.Command, o *reviewOptions) (take func(args []string) error) {
+	var staged, uncommitted, files bool
+	flags := cmd.Flags()
+	flags.BoolVar(&staged, "staged", false, "review the index")
+	flags.BoolVar(&uncommitted, "uncommitted", false, "review everything not yet committed")
+	flags.BoolVar(&files, "files", false, "review the named files or folders whole, as if new")
+	flags.StringVar(&o.Target.Base, "base", "", "the `REF` that the work will be merged into (default: found)")
+	flags.StringSliceVar(&o.Personas, "persona", nil, "choose the reviewers by `NAME`, with commas between")
 	_ = cmd.RegisterFlagCompletionFunc("base", a.completeBranches)
 	_ = cmd.RegisterFlagCompletionFunc("persona", a.completePersonas)
-	return cmd
+	return func(args []string) (err error) {
+		if o.Target.Scope, err = oneOf(target.Default, map[string]chosen[target.Scope]{
+			"--staged": {staged, target.Staged}, "--uncommitted": {uncommitted, target.Uncommitted}, "--files": {files, target.WholeFiles},
+		}); err != nil {
+			return err
+		}
+		return o.takeArguments(args, cmd.ArgsLenAtDash())
+	}
 }
 
 func addModelFlags(cmd *cobra.Command) {

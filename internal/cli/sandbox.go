@@ -25,7 +25,7 @@ func (a *app) sandbox(ctx context.Context, agreed bool) (sandbox.Sandbox, error)
 		return box, nil
 	}
 	if !isTerminal(a.stdin) || !isTerminal(a.stderr) {
-		return box, errors.New("running code with no sandbox needs your agreement; use a terminal, or give --test CMD to fix, or --unconfined to review")
+		return box, errors.New("running code with no sandbox needs your agreement; use a terminal, or give --unconfined")
 	}
 	answer, err := a.choose(ctx, "Run them? [y/N] ", "no", "yes")
 	if err = ignoreEOF(err); err == nil && answer != "yes" {

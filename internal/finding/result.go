@@ -48,6 +48,11 @@ type Result struct {
 	Usage       Usage      `json:"usage"`
 	Report      string     `json:"report,omitempty"` // where the Markdown report was saved
 	Note        string     `json:"note,omitempty"`   // where the vault's note is
+
+	// Only the result of a fix loop has these. The rest of it is the loop's last review.
+	Stop   Stop    `json:"stop,omitempty"`
+	Rounds []Round `json:"rounds,omitzero"`
+	Fix    *Fix    `json:"fix,omitempty"`
 }
 
 // Target names what was reviewed.

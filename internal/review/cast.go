@@ -89,6 +89,9 @@ func (r *Review) newCast(ctx context.Context) (*cast, error) {
 func (c *cast) startAll() {
 	c.limits = c.review.limits(c.players)
 	c.ledger = budget.New(c.limits)
+	if loop := c.review.loop; loop != nil {
+		c.ledger = cmp.Or(loop.ledger, c.ledger)
+	}
 	for _, p := range c.players {
 		c.start(p)
 	}

@@ -50,8 +50,8 @@ func (p *Plan) carries() bool {
 // narrow works out which files the reviewers need to see.
 func (p *Plan) narrow() (err error) {
 	r, setup := p.review, p.setup()
-	p.known = p.memory.decisions
-	if p.carries() && !r.Request.Fresh {
+	p.known, p.last = p.memory.decisions, r.previous
+	if p.carries() && !r.Request.Fresh && r.previous == nil {
 		var c checkpoint
 		data, again := r.journal.Checkpoint(p.series(), r.Change.Target.Head.Tree)
 		switch {

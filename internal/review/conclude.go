@@ -30,16 +30,13 @@ func (r *run) conclude(ctx context.Context) {
 	result.Decide()
 	result.SortDebate()
 	result.Summary = cmp.Or(r.step.Summary(), result.Summary)
-	r.saveCheckpoint(result)
+	if r.review.previous == nil { // the user may never have a later round's tree
+		r.saveCheckpoint(result)
+	}
 	result.Diff = patches(r.review.Change, result.Findings)
 	result.Notices = append(result.Notices, r.cast.afterwards()...)
 
-	result.Created, result.Usage = time.Now().Truncate(time.Second), r.cast.ledger.Usage()
-	result.Usage.Reused, result.Usage.Seconds = journal.Reused(), time.Since(r.began).Round(time.Millisecond).Seconds()
-	if r.cast.host != nil && result.Usage.Requests == 0 {
-		// The agent's own plan pays, and its answers reach the last round through the journal.
-		result.Usage.Cost, result.Usage.Saved, result.Usage.Reused = nil, nil, 0
-	}
+	result.Created, result.Usage = time.Now().Truncate(time.Second), r.usage(r.began)
 	folder := ""
 	for _, task := range r.failed {
 		folder = journal.KeepUnusable(r.Run, task, r.answers[task])
@@ -49,11 +46,21 @@ func (r *run) conclude(ctx context.Context) {
 	} else if folder != "" {
 		result.Notices = append(result.Notices, "The replies that could not be used are in "+folder)
 	}
-	if r.cast.exchange != nil && ctx.Err() == nil {
+	if r.cast.exchange != nil && ctx.Err() == nil && r.review.loop == nil {
 		if err := r.cast.exchange.Remove(); err != nil {
 			result.Notices = append(result.Notices, "The host agent's files could not be removed: "+err.Error())
 		}
 	}
+}
+
+func (p *Plan) usage(began time.Time) finding.Usage {
+	usage := p.cast.ledger.Usage()
+	usage.Reused, usage.Seconds = p.review.journal.Reused(), time.Since(began).Round(time.Millisecond).Seconds()
+	if p.cast.host != nil && usage.Requests == 0 {
+		// The agent's own plan pays, and its answers reach the last round through the journal.
+		usage.Cost, usage.Saved, usage.Reused = nil, nil, 0
+	}
+	return usage
 }
 
 // accountForFiles says who read each file. One with a part that nobody finished has failed.

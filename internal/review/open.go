@@ -22,6 +22,7 @@ import (
 	"inquest/internal/source/git"
 	"inquest/internal/source/redact"
 	"inquest/internal/source/target"
+	"inquest/internal/stage/carry"
 	"inquest/internal/stage/check"
 	"inquest/internal/vault"
 )
@@ -74,6 +75,10 @@ type Review struct {
 	checked  []finding.Finding
 	notices  []string
 	closers  []io.Closer // agents that hold something temporary
+
+	target   *target.Target // nil in a resumed run
+	loop     *Loop          // nil unless the change is being fixed
+	previous *carry.State   // where the loop's last round left it
 }
 
 // Open reads the change, its settings and its personas, and runs the checks that need no model.
@@ -139,9 +144,9 @@ func (r *Review) read(ctx context.Context) error {
 	if r.store, err = r.repo.NewStore(ctx); err != nil {
 		return err
 	}
-	resolved, err := r.resolve(ctx, own.Base)
+	r.target, err = r.resolve(ctx, own.Base)
 	if err == nil {
-		r.Change, err = change.Load(ctx, r.repo, r.store, resolved, r.redactor)
+		r.Change, err = change.Load(ctx, r.repo, r.store, r.target, r.redactor)
 	}
 	if err != nil {
 		return r.withRemedy(err)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"inquest/internal/finding"
+	"inquest/internal/model/agent"
 	"inquest/internal/setup/persona"
 	"inquest/internal/source/change"
 	"inquest/internal/stage/briefing"
@@ -74,6 +75,9 @@ func (r *Review) name(model string) string {
 	facts := []string{r.Change.Target.Base.Tree, r.Change.Target.Head.Tree, string(r.Request.Mode), model, r.Settings.Verifier}
 	for _, file := range r.Change.Reviewable() {
 		facts = append(facts, file.Path())
+	}
+	if r.loop != nil {
+		facts = append(facts, string(agent.Fix))
 	}
 	return text.Digest(slices.Concat(facts, r.Request.Personas, r.Request.Debate)...)[:8]
 }

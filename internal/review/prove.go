@@ -14,6 +14,11 @@ import (
 // proofLimit is how long one test may take, with its build.
 const proofLimit = 5 * time.Minute
 
+// Runner runs tests on the review's trees, in its Sandbox.
+func (r *Review) Runner() *suite.Runner {
+	return &suite.Runner{Sandbox: r.Sandbox, Root: r.repo.Root, Store: r.store, Redactor: r.redactor, Getenv: r.world.Getenv}
+}
+
 // prove gives each serious finding its proof, or the reason why it has none. Nothing else about a finding changes.
 func (r *run) prove(ctx context.Context, findings []finding.Finding) {
 	var wanted []*finding.Finding
@@ -25,10 +30,8 @@ func (r *run) prove(ctx context.Context, findings []finding.Finding) {
 	if len(wanted) == 0 {
 		return
 	}
-	prover := &prove.Prover{Change: r.review.Change, Runner: &suite.Runner{
-		Sandbox: r.review.Sandbox, Root: r.review.repo.Root, Store: r.review.store,
-		Redactor: r.review.redactor, Getenv: r.review.world.Getenv, Limit: proofLimit,
-	}}
+	prover := &prove.Prover{Change: r.review.Change, Runner: r.review.Runner()}
+	prover.Runner.Limit = proofLimit
 	r.parallel(ctx, Event{Stage: agent.Prove, Total: len(wanted)}, 1, func(ctx context.Context, i int) func() Event {
 		f := wanted[i]
 		var err error

@@ -10,7 +10,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
@@ -28,8 +27,7 @@ type Outcome struct {
 // Execute runs the plan. A task that fails or is interrupted is a gap in the result; the error is only for a
 // failure to hand tasks to the host agent. observe is called from one goroutine at a time.
 func (p *Plan) Execute(ctx context.Context, observe func(Event)) (Outcome, error) {
-	r := &run{Plan: p, result: p.Outline(), began: time.Now(), observe: observe, answers: map[string]agent.Replies{}}
-
+	r := p.newRun(observe)
 	if err := r.openExchange(); err != nil {
 		return Outcome{}, err
 	}

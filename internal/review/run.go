@@ -24,6 +24,7 @@ type Event struct {
 	Label       string            // of the task
 	Findings    []finding.Finding // a reviewer's that nobody raised before; those a verifier got or confirmed
 	Others      int               // how many of the task's findings are not in Findings
+	Fixed       int               // how many earlier findings a verifier found fixed
 	Err         error
 	Usage       finding.Usage
 }
@@ -38,6 +39,10 @@ type run struct {
 	mu      sync.Mutex // guards what concurrent tasks share
 	answers map[string]agent.Replies
 	failed  []string // tasks that gave replies that could not be used
+}
+
+func (p *Plan) newRun(observe func(Event)) *run {
+	return &run{Plan: p, result: p.Outline(), began: p.review.start(), observe: observe, answers: map[string]agent.Replies{}}
 }
 
 // parallel starts n tasks in order, a bounded number at a time, and stops them at their share of the time limit.

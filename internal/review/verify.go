@@ -70,9 +70,12 @@ func (r *run) verify(ctx context.Context, findings []finding.Finding) []finding.
 		return func() Event {
 			event := Event{Label: h.label(), Err: h.err}
 			for _, ruling := range h.rulings {
-				if ruling.Status == finding.Confirmed {
+				switch {
+				case ruling.Status == finding.Confirmed:
 					event.Findings = append(event.Findings, ruling.Finding)
-				} else if ruling.Rejected != "" {
+				case ruling.Rejected != "" && ruling.Standing == finding.Open:
+					event.Fixed++
+				case ruling.Rejected != "":
 					event.Others++
 				}
 			}

@@ -33,6 +33,7 @@ type Kind string
 
 // The kinds of task.
 const (
+	Fix    Kind = "fix"
 	Review Kind = "review"
 	Verify Kind = "verify"
 	Judge  Kind = "judge"

@@ -14,10 +14,17 @@ import (
 // ErrCutOff means that a reply ends in the middle of its answer.
 var ErrCutOff = errors.New("the answer was cut off; be briefer")
 
+// The ways in which a reply can hold no answer without being broken.
+var (
+	ErrAbsent   = errors.New("there is no JSON object")
+	ErrDeclined = errors.New("the model declined")
+)
+
 // Answer is the object that a model gave.
 type Answer struct {
 	Summary string
 	Items   []json.RawMessage
+	Fields  map[string]Text // the other keys, of any object in the reply
 }
 
 var (
@@ -34,7 +41,7 @@ func Extract(reply, key string) (Answer, error) {
 			return Answer{}, ErrCutOff
 		}
 	}
-	r := reader{key: key}
+	r := reader{key: key, Answer: Answer{Fields: map[string]Text{}}}
 	for {
 		start := objectStart.FindStringIndex(reply)
 		if start == nil {
@@ -59,11 +66,11 @@ func Extract(reply, key string) (Answer, error) {
 	}
 	switch {
 	case r.declined != "":
-		return r.Answer, fmt.Errorf("the model declined: %q", r.declined)
+		return r.Answer, fmt.Errorf("%w: %q", ErrDeclined, r.declined)
 	case r.broken != nil:
 		return r.Answer, r.broken
 	case r.lists == 0:
-		return r.Answer, fmt.Errorf("there is no JSON object with a %q list", key)
+		return r.Answer, fmt.Errorf("%w with a %q list", ErrAbsent, key)
 	case r.lists > 1:
 		return r.Answer, fmt.Errorf("there is more than one %q list", key)
 	}
@@ -101,6 +108,7 @@ func (r *reader) read(object string) error {
 		if err := decoder.Decode(&value); err != nil {
 			return err
 		}
+		r.Fields[fmt.Sprint(name)] = value
 		if name == "summary" {
 			r.Summary = string(value)
 		} else if name == "error" && value != "false" {

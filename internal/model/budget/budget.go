@@ -43,6 +43,7 @@ type Ledger struct {
 	usage    finding.Usage
 	saved    float64
 	unpriced bool
+	refused  bool
 }
 
 // New opens an account.
@@ -60,6 +61,7 @@ func (l *Ledger) Reserve(expected finding.Tokens, price *llm.Price, share float6
 	defer l.mu.Unlock()
 	for {
 		if err := l.exceeds(l.spent.plus(hold), share); err != nil {
+			l.refused = true
 			return nil, err
 		}
 		if l.inFlight == 0 || l.exceeds(l.spent.plus(l.held).plus(hold), share) == nil {
@@ -92,6 +94,13 @@ func (l *Ledger) exceeds(total amount, share float64) error {
 		return fmt.Errorf("the budget of %d tokens does not cover this; raise --max-tokens, and finished tasks are reused", l.limits.Tokens)
 	}
 	return nil
+}
+
+// Refused reports whether a request was turned away for want of budget.
+func (l *Ledger) Refused() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.refused
 }
 
 // Usage is what has been spent so far.

@@ -17,7 +17,6 @@ import (
 	"inquest/internal/model/agent"
 	"inquest/internal/output/report"
 	"inquest/internal/source/change"
-	"inquest/internal/source/diff"
 	"inquest/internal/text"
 )
 
@@ -69,18 +68,8 @@ func SaveDiff(worktree *os.Root, c *change.Change) (round int, err error) {
 	if err := disk.Ignore(worktree, ArtifactFolder); err != nil {
 		return 0, err
 	}
-	var patch strings.Builder
-	for _, file := range c.Reviewable() {
-		side := func(prefix, name string) string {
-			if name == "" {
-				return "/dev/null"
-			}
-			return prefix + text.Name(name)
-		}
-		fmt.Fprintf(&patch, "--- %s\n+++ %s\n%s", side("a/", file.Old), side("b/", file.New), diff.Unified(file.Hunks))
-	}
 	for round = 1; ; round++ {
-		if err := disk.Create(worktree, artifact(round, "diff.patch"), []byte(patch.String())); !errors.Is(err, fs.ErrExist) {
+		if err := disk.Create(worktree, Artifact(round, "diff.patch"), []byte(c.Unified())); !errors.Is(err, fs.ErrExist) {
 			return round, err
 		}
 	}
@@ -106,13 +95,14 @@ func SaveAnswers(worktree *os.Root, result *finding.Result, answers map[string]a
 		files[name] = content.Bytes()
 	}
 	for name, data := range files {
-		if err := disk.Write(worktree, artifact(result.Round, name), data, 0o644); err != nil {
+		if err := disk.Write(worktree, Artifact(result.Round, name), data, 0o644); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func artifact(round int, name string) string {
+// Artifact names a file of a round.
+func Artifact(round int, name string) string {
 	return path.Join(ArtifactFolder, fmt.Sprintf("R%02d-%s", round, name))
 }

@@ -2,6 +2,7 @@
 package progress
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -48,6 +49,14 @@ func (d *Display) Observe(event review.Event) {
 	}
 }
 
+// Say writes lines that are no event of a review, in place of the live one.
+func (d *Display) Say(lines string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.erase()
+	fmt.Fprint(d.w, lines)
+}
+
 // Stop removes the live line.
 func (d *Display) Stop() {
 	d.mu.Lock()
@@ -66,7 +75,7 @@ func (d *Display) erase() {
 func (d *Display) draw() {
 	const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 	frames, elapsed, e := []rune(spinner), time.Since(d.began), d.latest
-	worker := map[agent.Kind]string{agent.Review: "reviewer", agent.Verify: "verifier", agent.Prove: "prover"}[e.Stage]
+	worker := map[agent.Kind]string{agent.Review: "reviewer", agent.Verify: "verifier", agent.Prove: "prover", agent.Fix: "fixer"}[e.Stage]
 	status := fmt.Sprintf("%s working · %s%s", text.Count(e.Total-e.Done, worker), elapsed.Truncate(time.Second), cost(e.Usage))
 	line := d.screen.Place(string(frames[int(elapsed/frameTime)%len(frames)])) + " " + d.screen.Faint(status)
 	fmt.Fprint(d.w, "\r"+ansi.Truncate(line, d.screen.Width()-1, "…")+ansi.EraseLineRight)
@@ -84,6 +93,8 @@ func (d *Display) draw() {
 func (d *Display) lines(e review.Event) string {
 	s := d.screen
 	switch {
+	case e.Done == 0 && e.Stage == agent.Fix:
+		return ""
 	case e.Done == 0 && e.Stage == agent.Review:
 		return fmt.Sprintf("Review started, %s working\n", text.Count(e.Total, "reviewer"))
 	case e.Done == 0 && e.Stage == agent.Prove:
@@ -114,17 +125,23 @@ func (d *Display) outcome(e review.Event) string {
 			found += ", not yet verified"
 		}
 	}
-	switch {
-	case e.Stage == agent.Prove:
-		return strings.ToLower(e.Findings[0].Proof.Label())
-	case len(e.Findings) == 0 && e.Others == 0:
-		return "nothing found"
-	case e.Others == 0:
-		return found
-	case len(e.Findings) == 0:
-		return others
+	if e.Stage == agent.Fix {
+		return "answered"
 	}
-	return found + "; " + others
+	if e.Stage == agent.Prove {
+		return strings.ToLower(e.Findings[0].Proof.Label())
+	}
+	var facts []string
+	if len(e.Findings) > 0 {
+		facts = append(facts, found)
+	}
+	if e.Others > 0 {
+		facts = append(facts, others)
+	}
+	if e.Fixed > 0 {
+		facts = append(facts, fmt.Sprintf("%d fixed", e.Fixed))
+	}
+	return cmp.Or(strings.Join(facts, "; "), "nothing found")
 }
 
 func cost(u finding.Usage) string {

@@ -24,6 +24,7 @@ var web embed.FS
 type webPage struct {
 	*finding.Result
 	Label, Advice string
+	Tone          finding.Verdict
 	Severities    []share
 	Categories    []share
 	Flawed, Rest  []fileView // the files with findings, worst first, and the other changed ones
@@ -63,7 +64,7 @@ func writeHTML(w io.Writer, r *finding.Result) error {
 	templates, err := template.New("").Funcs(template.FuncMap{
 		"name": text.Name, "line": text.Line, "lines": text.Lines, "count": text.Count, "list": text.Join[string], "dedent": dedent,
 		"spans": spans, "sentence": sentence, "standing": standing, "heading": Heading, "scope": Scope, "spent": Spent,
-		"models": models, "quiet": quietLenses, "tally": tally,
+		"models": models, "quiet": quietLenses, "tally": tally, "whereabouts": whereabouts, "account": account, "checkLine": checkLine,
 		"card":     func(f finding.Finding) cardView { return cardView{Finding: f} },
 		"rejected": func(x finding.Rejected) cardView { return cardView{Finding: x.Finding, Outcome: x.Outcome, Why: x.Why} },
 	}).ParseFS(web, "web/*.html")
@@ -83,7 +84,7 @@ func newWebPage(r *finding.Result) webPage {
 		Policy: fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'", styleHash, scriptHash),
 		Unread: where(r.Files, func(f finding.File) bool { return f.Status != finding.Reviewed }),
 	}
-	p.Label, p.Advice = r.Verdict.Wording()
+	p.Label, p.Advice, p.Tone = outcome(r)
 	p.Flawed, p.Rest = fileViews(r)
 	shares := func(by Grouping) []share {
 		return describe(groups(r.Findings, by), func(g group) share { return share{g.name, len(g.findings)} })

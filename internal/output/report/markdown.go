@@ -55,7 +55,7 @@ func markdown(r *finding.Result, by Grouping) string {
 
 func (d *document) opening() {
 	r := d.result
-	label, advice := r.Verdict.Wording()
+	label, advice, _ := outcome(r)
 	fmt.Fprintf(d, "%s\n# %s\n\n", Mark(r), md.Escape(strings.TrimSuffix(sentence(Heading(r)), ".")))
 	facts := where([]string{tally(r), advice}, nonEmpty)
 	fmt.Fprintf(d, "%s\n\n", strings.Join(append([]string{"**Verdict: " + label + "**"}, facts...), " · "))
@@ -66,6 +66,9 @@ func (d *document) opening() {
 		fmt.Fprintf(d, "> Neither proven nor refuted: %s\n\n", oneLine(doubt.Finding))
 	}
 	fmt.Fprintf(d, "Round %d · %s · run %s · %s\n\n", r.Round, r.Created.Format("2006-01-02"), r.Run, md.Escape(Scope(r)))
+	if r.Fix != nil {
+		d.loop()
+	}
 	if r.Summary != "" {
 		fmt.Fprintf(d, "## Summary\n\n%s\n\n", md.Prose(r.Summary))
 	}

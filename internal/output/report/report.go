@@ -109,6 +109,9 @@ func Scope(r *finding.Result) string {
 
 // Heading names the review, such as "panel review of topic".
 func Heading(r *finding.Result) string {
+	if r.Fix != nil {
+		return "fix of " + text.Name(r.Target.Label)
+	}
 	return fmt.Sprintf("%s review of %s", r.Mode, text.Name(r.Target.Label))
 }
 

@@ -22,6 +22,10 @@ func sarif(r *finding.Result) sarifLog {
 		Results:     []sarifResult{},
 		Properties:  map[string]string{"run": r.Run, "mode": string(r.Mode), "verdict": string(r.Verdict)},
 	}
+	if r.Fix != nil {
+		run.Properties["stop"] = string(r.Stop)
+		run.Invocations[0].Successful = r.Complete && r.Stop != finding.VerificationFailure
+	}
 	run.Tool.Driver.Name, run.Tool.Driver.Rules = "inquest", []sarifRule{}
 	for _, f := range slices.Concat(r.Findings, r.PreExisting) {
 		run.add(r, f)
@@ -38,6 +42,9 @@ func sarif(r *finding.Result) sarifLog {
 
 func notifications(r *finding.Result) []sarifNotification {
 	var all []sarifNotification
+	if r.Fix != nil {
+		all = append(all, sarifNotification{"note", message(sentence(r.Fix.Why) + " " + whereabouts(r.Fix))})
+	}
 	for _, gap := range r.Gaps {
 		all = append(all, sarifNotification{"error", message(strings.Join(gap.Tasks, ", ") + ": " + gap.Reason)})
 	}

@@ -38,6 +38,9 @@ func terminal(r *finding.Result, options Options) string {
 	p.debate()
 	p.memory()
 	p.apart()
+	if r.Fix != nil {
+		p.rounds()
+	}
 	p.coverage()
 	p.verdict()
 	return p.String()
@@ -155,7 +158,7 @@ func (p *page) names(names []string) string {
 
 func (p *page) verdict() {
 	r := p.result
-	label, advice := r.Verdict.Wording()
+	label, advice, tone := outcome(r)
 	facts := []string{tally(r)}
 	if r.Mode == finding.Quick && len(r.Findings) > 0 {
 		facts = append(facts, "unverified")
@@ -170,7 +173,10 @@ func (p *page) verdict() {
 		facts = append(facts, "no file differs; name a commit, such as HEAD, to review it")
 	}
 	facts = where(append(facts, advice), nonEmpty)
-	p.WriteString("\n" + p.Hang(p.Badge(style.OfVerdict(r.Verdict), label)+" ", strings.Join(facts, " · "), p.Bold))
+	p.WriteString("\n" + p.Hang(p.Badge(style.OfVerdict(tone), label)+" ", strings.Join(facts, " · "), p.Bold))
+	if r.Fix != nil {
+		p.next()
+	}
 	for _, doubt := range r.Doubts() {
 		p.WriteString(p.Hang(p.Warn("? "), fmt.Sprintf("Neither proven nor refuted: %s (%s, %s, %s)", doubt.Title, doubt.Severity, doubt.Where(), doubt.ID), nil))
 	}

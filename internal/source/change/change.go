@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -219,6 +220,21 @@ func (c *Change) Exclude(globs []string) {
 // Reviewable lists the files that reviewers get.
 func (c *Change) Reviewable() []File {
 	return slices.DeleteFunc(slices.Clone(c.Files), func(f File) bool { return f.Excluded != "" })
+}
+
+// Unified is the masked diff of the reviewable files, for reading.
+func (c *Change) Unified() string {
+	side := func(prefix, name string) string {
+		if name == "" {
+			return "/dev/null"
+		}
+		return prefix + text.Name(name)
+	}
+	var patch strings.Builder
+	for _, file := range c.Reviewable() {
+		fmt.Fprintf(&patch, "--- %s\n+++ %s\n%s", side("a/", file.Old), side("b/", file.New), diff.Unified(file.Hunks))
+	}
+	return patch.String()
 }
 
 // File finds a changed file by either of its names.

@@ -14,6 +14,7 @@ import (
 
 	"inquest/internal/source/git"
 	"inquest/internal/source/snapshot"
+	"inquest/internal/source/target"
 	"inquest/internal/text"
 )
 
@@ -28,6 +29,12 @@ func guideFolders() []string {
 // IsRuleFile reports whether a file of this name holds the rules for its folder.
 func IsRuleFile(name string) bool {
 	return slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "REVIEW.md"}, path.Base(name))
+}
+
+// Steers reports whether a file could steer a review, in whatever letter case a file system takes its name.
+func Steers(name string) bool {
+	under := func(dir string) bool { return target.Under(strings.ToLower(name), dir) }
+	return slices.ContainsFunc(guideFolders(), under) || IsRuleFile(strings.Replace(strings.ToUpper(name), ".MD", ".md", 1))
 }
 
 // isGuide reports whether a file would steer the review of this change.

@@ -98,6 +98,15 @@ func (e *Exchange) State() ([]byte, error) {
 // SaveState stores what a later process needs to resume the run.
 func (e *Exchange) SaveState(data []byte) error { return e.write(stateFile, data) }
 
+// Note gives what SaveNote stored under a name, or nil.
+func (e *Exchange) Note(name string) []byte {
+	data, _ := e.read(name + ".note") // there may be none
+	return data
+}
+
+// SaveNote stores something that a later process should not have to work out again.
+func (e *Exchange) SaveNote(name string, data []byte) error { return e.write(name+".note", data) }
+
 // Remove deletes the exchange and any that were abandoned long ago. If none is left, the working tree is as it was.
 func (e *Exchange) Remove() error {
 	if err := e.root.RemoveAll(e.dir); err != nil {

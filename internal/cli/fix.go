@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"inquest/internal/finding"
+	"inquest/internal/fix"
+	"inquest/internal/output/progress"
+	"inquest/internal/review"
+	"inquest/internal/source/git"
+)
+
+// fixOptions is a fix loop as the command line describes it.
+type fixOptions struct {
+	reviewOptions
+	loop fix.Options
+	test string
+}
+
+func (a *app) fixCommand() *cobra.Command {
+	o := fixOptions{loop: fix.Options{MinSeverity: finding.High}}
+	cmd := &cobra.Command{
+		Use:   "fix [target] [-- path...]",
+		Short: "Review a change, fix what is confirmed, test it and review again",
+		Long: "Review a change, fix its confirmed findings in a copy, test the fixes in a sandbox and review what they changed.\n" +
+			"If the target is the checked-out work, the fixes that passed become uncommitted edits; otherwise they become a\n" +
+			"patch. It never commits. Paths after -- narrow both the review and what may be edited.\n\n" +
+			"Exit codes: 0 clean, 1 findings or a decision remain, 2 bad usage, 3 the tests or the review could not verify it,\n" +
+			"4 waiting for the host agent, 130 interrupted.",
+		Example:           "  inquest fix\n  inquest fix --prove --test 'make check'\n  inquest fix --only 1a2b3c4d\n  inquest fix 123 --patch fixes.patch",
+		ValidArgsFunction: a.completeBranches,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&o.test, "test", "", "the shell `COMMAND` that tests the project, run at its root (default: tests and lint are found)")
+	addChoice(cmd, &o.loop.MinSeverity, "min-severity", "fix the confirmed findings that are at least this bad", finding.Severities())
+	flags.StringSliceVar(&o.loop.Only, "only", nil, "fix only the findings with these `ID`s, with commas between")
+	flags.StringSliceVar(&o.loop.Approve, "approve", nil, "say yes to the question about the finding with this `ID`")
+	flags.IntVar(&o.loop.Rounds, "rounds", 3, "fix, test and review at most `N` times")
+	flags.StringVar(&o.loop.Patch, "patch", "", "write the fixes to `FILE`, and leave the working tree alone")
+	flags.BoolVar(&o.loop.Prove, "prove", false, "first have a failing test written for each critical or high finding; the fix must pass it")
+	flags.BoolVar(&o.Unconfined, "unconfined", false, "run the tests even where there is no sandbox, as --test does")
+	takeTarget := a.addTargetFlags(cmd, &o.reviewOptions)
+	addModelFlags(cmd)
+	o.addFlags(cmd)
+	addLimitFlags(cmd)
+	flags.BoolVar(&o.dryRun, "dry-run", false, "show the first review's files, reviewers and estimated cost; run nothing")
+	flags.BoolVar(&o.Fresh, "fresh", false, "ask again instead of reusing stored answers")
+	flags.BoolVar(&o.NoSave, "no-save", false, "do not save the vault's note")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		o.Mode, o.Flags = finding.Panel, settingFlags(cmd)
+		switch {
+		case o.loop.Rounds < 1:
+			return errors.New("--rounds must be 1 or more")
+		case flags.Changed("only") && (flags.Changed("min-severity") || len(o.loop.Only) == 0):
+			return errors.New("--only needs an ID, and takes the place of --min-severity")
+		case flags.Changed("test") && strings.TrimSpace(o.test) == "":
+			return errors.New("--test needs a command; with `--test true`, fixes are checked by review alone")
+		}
+		if err := errors.Join(takeTarget(args), o.check(), checkDestination("--patch", o.loop.Patch)); err != nil {
+			return err
+		}
+		return a.fix(cmd.Context(), &o)
+	}
+	return cmd
+}
+
+func (a *app) fix(ctx context.Context, o *fixOptions) error {
+	if !o.dryRun {
+		if err := a.finishApplying(ctx); err != nil {
+			return err
+		}
+	}
+	r, err := review.Open(ctx, a.world(), o.Request)
+	if errors.Is(err, git.ErrMissing) {
+		return a.outOfReach(&o.reviewOptions, err)
+	} else if err != nil {
+		return err
+	}
+	defer r.Close()
+	reviews, err := r.Loop(ctx)
+	if err != nil {
+		return err
+	}
+	if o.dryRun {
+		return a.dryRun(&o.output, reviews.First)
+	}
+	if r.Sandbox, err = a.sandbox(ctx, o.Unconfined || o.test != ""); err != nil {
+		return err
+	}
+	o.loop.Runner, o.loop.SavePatch = r.Runner(), (&output{file: o.loop.Patch}).write
+	o.loop.Runner.Test = o.test
+	outcome, err := a.runLoop(ctx, r, reviews, o.loop)
+	switch {
+	case err != nil:
+		return err
+	case outcome.Pending != nil:
+		return a.handOver(&o.output, "", outcome.Pending)
+	}
+	code := stopCode(outcome.Result.Stop)
+	if err := a.print(&o.output, outcome.Result); err != nil {
+		a.complain(err)
+		code = cmp.Or(code, exitIncomplete)
+	}
+	return code
+}
+
+// finishApplying comes before the working tree is read, which may hold only part of a killed run's fixes.
+func (a *app) finishApplying(ctx context.Context) error {
+	repo, err := git.Open(ctx, a.dir, a.getenv)
+	if err != nil {
+		return nil //nolint:nilerr // the review says what is wrong, or needs no clone
+	}
+	notices, err := fix.Resume(repo.Root)
+	for _, notice := range notices {
+		fmt.Fprint(a.stderr, row(a.screen(a.stderr), "Note", notice))
+	}
+	return err
+}
+
+func (a *app) runLoop(ctx context.Context, r *review.Review, reviews *review.Loop, options fix.Options) (fix.Outcome, error) {
+	a.announce(reviews.First)
+	s := a.screen(a.stderr)
+	display := progress.New(a.stderr, s, true)
+	defer fmt.Fprintln(a.stderr)
+	defer display.Stop()
+	if options.Observe = display.Observe; reviews.First.Hosted() { // no model works while inquest does
+		options.Observe = func(review.Event) {}
+	}
+	options.Tell = func(tone fix.Tone, line string) {
+		display.Say(s.Hang(map[fix.Tone]string{fix.Good: "  " + s.Good("✓") + " ", fix.Bad: "  " + s.Bad("✗") + " "}[tone], line, nil))
+	}
+	return fix.Run(ctx, r, reviews, options)
+}
+
+func stopCode(stop finding.Stop) exitCode {
+	switch stop {
+	case finding.Clean:
+		return exitPassed
+	case finding.VerificationFailure:
+		return exitIncomplete
+	case finding.UserStop:
+		return exitInterrupted
+	default:
+		return exitFindings
+	}
+}

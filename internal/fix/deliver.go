@@ -1,0 +1,176 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"inquest/internal/disk"
+	"inquest/internal/finding"
+	"inquest/internal/output/archive"
+	"inquest/internal/source/change"
+	"inquest/internal/text"
+)
+
+// deliver hands the fixes over and writes the result. It is the only step that changes the user's files.
+func (l *loop) deliver(ctx context.Context, end ending) *finding.Result {
+	notices := l.saveRounds()
+	result := l.result(end)
+	result.Notices = append(result.Notices, notices...)
+	if l.at.tree() != l.start() {
+		if err := l.handOver(ctx, result); err != nil {
+			if result.Stop == finding.Clean { // the user's code is not
+				result.Stop = finding.HumanDecision
+			}
+			result.Fix.Why += "; but " + l.review.Mask(err.Error())
+			result.Fix.Next = append(result.Fix.Next, "Make the fixes by hand, or run the same command again.")
+		}
+	}
+	if end.stop != finding.UserStop {
+		if err := l.offerProofs(ctx, result); err != nil {
+			result.Notices = append(result.Notices, "The regression tests could not be saved: "+err.Error())
+		}
+		l.remember(ctx, result)
+		if err := l.reviews.End(); err != nil {
+			result.Notices = append(result.Notices, "The host agent's files could not be removed: "+err.Error())
+		}
+	}
+	if len(l.stages) > 0 {
+		l.review.Remember(result)
+	}
+	return result
+}
+
+// result is the review of the version with the kept fixes, and the story of the loop.
+func (l *loop) result(end ending) *finding.Result {
+	var result finding.Result
+	if l.at.Result != nil {
+		result = *l.at.Result
+	} else {
+		result = *l.at.plan.Outline()
+		for i, file := range result.Files {
+			if file.Status == finding.Reviewed {
+				result.Files[i].Status, result.Files[i].Reason = finding.Failed, "the review did not start"
+			}
+		}
+		result.AddGap("review", "the review did not start")
+		result.Decide()
+	}
+	result.Created, result.Usage, result.Fixed = time.Now().Truncate(time.Second), l.reviews.Usage(), l.withProofs(l.fixed)
+	result.Findings = l.withProofs(result.Findings)
+	result.Stop, result.Rounds = end.stop, []finding.Round{}
+	result.Fix = &finding.Fix{Why: end.why, Baseline: finding.List(l.baseline), Checks: finding.List(l.checks), Decisions: finding.List(l.decisions()), Next: []string{}}
+	for _, d := range result.Fix.Decisions {
+		result.Fix.Next = append(result.Fix.Next, fmt.Sprintf("To say yes on %s, run the same command with --approve %[1]s.", d.ID))
+	}
+	result.Fix.Next = append(result.Fix.Next, end.next...)
+	for i, attempts := range l.rounds {
+		round := finding.Round{Number: i + 1}
+		for _, a := range attempts {
+			if a.Fate == "" || a.Fate == finding.Unconfirmed && l.at.tree() == a.from {
+				a.Fate, a.Reason = finding.Abandoned, "The loop stopped before this fix was checked."
+			}
+			a.Files, a.Proven = finding.List(a.Files), a.Fate.Kept() && l.proven(a.ID) != nil
+			round.Attempts = append(round.Attempts, a.Attempt)
+			if a.Weakens != "" && a.Fate.Kept() {
+				result.Notices = append(result.Notices, fmt.Sprintf("With your approval, the fix of %s %s, which may weaken the tests.", a.ID, a.Weakens))
+			}
+		}
+		result.Rounds = append(result.Rounds, round)
+	}
+	for _, id := range l.only {
+		if len(l.stages) > 0 && indexOf(l.chosen(l.stages[0].Result), id) < 0 {
+			result.Notices = append(result.Notices, id+" is not a confirmed finding of this change, so nothing was done about it.")
+		}
+	}
+	return &result
+}
+
+// saveRounds keeps the diff, the answers and the result of each review.
+func (l *loop) saveRounds() (notices []string) {
+	for _, s := range l.stages {
+		round, err := archive.SaveDiff(l.review.Root, s.plan.Change())
+		if err == nil {
+			s.Result.Round = round
+			err = archive.SaveAnswers(l.review.Root, s.Result, s.Answers)
+		}
+		if err != nil {
+			return []string{fmt.Sprintf("The rounds could not be saved: %v.", err)}
+		}
+	}
+	return nil
+}
+
+// handOver saves the fixes as a patch and then, if they belong there, puts them in the working tree.
+func (l *loop) handOver(ctx context.Context, result *finding.Result) error {
+	fix, root := result.Fix, l.review.Root
+	fixes, err := l.reviews.Between(ctx, l.start(), l.at.tree())
+	if err != nil {
+		return err
+	}
+	fix.Diff = fixes.Unified()
+	patch, err := l.reviews.Store.Diff(ctx, l.start(), l.at.tree())
+	if err != nil {
+		return err
+	}
+	// A patch that is to apply cannot be masked, so only the user may read it.
+	saved := archive.Artifact(result.Round, "fix.patch")
+	if err := disk.Write(root, saved, []byte(patch), 0o600); err != nil {
+		return fmt.Errorf("the patch could not be saved: %w", err)
+	}
+	fix.Patch = l.review.Shown(saved)
+	switch {
+	case result.Stop == finding.UserStop:
+		return nil
+	case l.Patch != "":
+		if err := l.SavePatch([]byte(patch)); err != nil {
+			return fmt.Errorf("%s could not be written: %w", l.Patch, err)
+		}
+		fix.Patch = l.Patch
+		fallthrough
+	case !l.reviews.CheckedOut(ctx):
+		fix.Next = append(fix.Next, fmt.Sprintf("With %s checked out, run `git apply %s` at the repository's root.", cmp.Or(result.Target.Topic, "the change"), fix.Patch))
+		return nil
+	}
+	writes, merged, err := rebase(ctx, root, l.reviews.Store, fixes)
+	if err == nil {
+		err = apply(root, writes)
+	}
+	if err != nil {
+		return fmt.Errorf("the patch no longer applies (%w)", err)
+	}
+	fix.Applied = true
+	if merged != nil {
+		result.Notices = append(result.Notices, "The fixes were merged with other edits to "+text.Name(text.List(merged, 5))+", which were neither tested nor reviewed.")
+	}
+	if holdsSecret(fixes) && root.Remove(saved) == nil {
+		fix.Patch = ""
+	}
+	return nil
+}
+
+// remember brings the vault, and the start of the user's next review, up to date with the code that they now have.
+func (l *loop) remember(ctx context.Context, result *finding.Result) {
+	if len(l.stages) == 0 {
+		return
+	}
+	first := l.stages[0]
+	if result.Fix.Applied {
+		first.plan.WriteNote(ctx, first.Result)
+		l.at.plan.Adopt(l.at.Result)
+		l.at.plan.WriteNote(ctx, result)
+		return
+	}
+	known := len(first.Result.Notices)
+	first.plan.WriteNote(ctx, first.Result)
+	result.Note, result.Notices = first.Result.Note, slices.Concat(result.Notices, first.Result.Notices[known:])
+}
+
+func holdsSecret(c *change.Change) bool {
+	return slices.ContainsFunc(c.Files, func(f change.File) bool {
+		_, after, err := c.Versions(f)
+		return err != nil || len(after.Secrets) > 0
+	})
+}

@@ -1,0 +1,147 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"inquest/internal/disk"
+	"inquest/internal/finding"
+	"inquest/internal/model/agent"
+	"inquest/internal/output/archive"
+	"inquest/internal/review"
+	"inquest/internal/source/git"
+	"inquest/internal/stage/prove"
+	"inquest/internal/suite"
+)
+
+// proof is the attempt to prove a finding, and the tree that it was made on.
+type proof struct {
+	*finding.Proof
+	tree git.ID
+}
+
+// proven gives the test that a finding's fix must pass, or nil.
+func (l *loop) proven(id string) *finding.Proof {
+	if p := l.proofs[id].Proof; p != nil && p.Proven {
+		return p
+	}
+	return nil
+}
+
+// prove takes the proofs that a stored review of this very tree has and, if the user asked, has the others written.
+// A finding is proved once, before its first fix.
+func (l *loop) prove(ctx context.Context, due []finding.Finding) error {
+	tree := l.at.tree()
+	for result := range l.reviews.Earlier() {
+		for _, f := range result.Findings {
+			if result.Target.Head.Tree == string(tree) && f.Proven() && l.proven(f.ID) == nil {
+				l.proofs[f.ID] = proof{f.Proof, tree}
+			}
+		}
+	}
+	due = slices.DeleteFunc(slices.Clone(due), func(f finding.Finding) bool { return !l.Prove || !prove.Wanted(f) || l.proofs[f.ID].Proof != nil })
+	made, prover := make([]*finding.Proof, len(due)), &prove.Prover{Runner: l.Runner, Change: l.at.plan.Change()}
+	var errands []review.Errand
+	for i, f := range due {
+		key := l.tests.key(tree, "proof", f.ID)
+		if !recall(l.tests, key, &made[i]) {
+			errands = append(errands, review.Errand{Finding: f, Do: func(ctx context.Context, a agent.Agent, brief agent.Brief) review.Event {
+				var err error
+				if f.Proof, err = prover.Prove(ctx, a, brief, f); err == nil {
+					err = keep(l.tests, key, f.Proof)
+				}
+				made[i] = f.Proof
+				return review.Event{Label: "test of " + f.Where(), Findings: []finding.Finding{f}, Err: err}
+			}})
+		}
+	}
+	l.tests.close() // the prover's copies take its place, and its builds
+	if err := l.delegate(ctx, agent.Prove, errands); err != nil {
+		return err
+	}
+	for i, f := range due {
+		l.proofs[f.ID] = proof{made[i], tree}
+	}
+	return nil
+}
+
+// disproves runs a finding's proof, if it has one, on a tree that should be free of the defect.
+func (l *loop) disproves(ctx context.Context, tree git.ID, id string) (*failure, error) {
+	p, t := l.proven(id), l.tests
+	if p == nil {
+		return nil, nil
+	}
+	var outcome suite.Outcome
+	if key := t.key(tree, "proof", p.File, p.Test); !recall(t, key, &outcome) {
+		t.close()
+		t.announce()
+		var err error
+		if outcome, err = prove.Run(ctx, l.Runner, tree, *p); err != nil {
+			return nil, err
+		}
+		outcome = t.show(outcome, "the proof, ")
+		if err := keep(t, key, outcome); err != nil {
+			return nil, err
+		}
+	}
+	if prove.Passes(outcome) {
+		return nil, nil
+	}
+	return &failure{fmt.Sprintf("The test that proves %s does not pass: %s", id, outcome), outcome.Output}, nil
+}
+
+// holdToProofs lets a test overrule a verifier, who may take one finding's fix for another's too.
+func (l *loop) holdToProofs(ctx context.Context) error {
+	for i, f := range l.fixed {
+		failed, err := l.disproves(ctx, l.at.tree(), f.ID)
+		if failed != nil {
+			l.fixed = slices.Delete(l.fixed, i, i+1)
+			return ending{finding.VerificationFailure, fmt.Sprintf("A verifier takes %q for fixed. %s", f.Title, failed.reason), []string{
+				fmt.Sprintf("Look at %s yourself.", f.Where()),
+			}}
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withProofs gives the fixed findings their proofs, and the open ones those that were made on the tree as it stands.
+func (l *loop) withProofs(findings []finding.Finding) []finding.Finding {
+	findings = slices.Clone(findings)
+	for i, f := range findings {
+		if p := l.proofs[f.ID]; f.Standing == finding.Fixed || p.tree == l.at.tree() {
+			findings[i].Proof = p.Proof
+		}
+	}
+	return findings
+}
+
+// offerProofs saves the proofs of what was fixed as a patch of regression tests.
+func (l *loop) offerProofs(ctx context.Context, result *finding.Result) error {
+	files := map[string][]byte{}
+	for _, f := range l.fixed {
+		if p := l.proven(f.ID); p != nil && files[p.File] == nil && l.at.plan.Change().After.Entry(p.File).Path == "" {
+			files[p.File] = []byte(p.Test)
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	tree, err := l.reviews.Store.Edited(ctx, l.at.tree(), files, func(string) git.Mode { return git.Regular })
+	if err != nil {
+		return err
+	}
+	patch, err := l.reviews.Store.Diff(ctx, l.at.tree(), tree)
+	if err != nil {
+		return err
+	}
+	name := archive.Artifact(result.Round, "regression-tests.patch")
+	if err := disk.Write(l.review.Root, name, []byte(patch), 0o644); err != nil {
+		return err
+	}
+	result.Fix.Regression = l.review.Shown(name)
+	result.Fix.Next = append(result.Fix.Next, fmt.Sprintf("To keep the proofs as regression tests, run `git apply %s` at the repository's root.", result.Fix.Regression))
+	return nil
+}
