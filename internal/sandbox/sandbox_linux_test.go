@@ -1,0 +1,267 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+)
+
+// TestMain lets the test binary play the command in the sandbox, and the inquest that gets killed.
+func TestMain(m *testing.M) {
+	roles := map[string]func(args []string) error{"dial": dial, "serve": serve, "hold": hold, "parent": parent}
+	if role := roles[append(os.Args, "")[1]]; role != nil {
+		if err := role(os.Args[2:]); err != nil {
+			panic(err)
+		}
+		return
+	}
+	m.Run()
+}
+
+func dial(args []string) error {
+	conn, err := net.Dial(args[0], args[1])
+	if err == nil {
+		_, err = conn.Write([]byte("hello"))
+	}
+	return err
+}
+
+func serve(args []string) error {
+	listener, err := net.Listen(args[0], args[1])
+	if err != nil {
+		return err
+	}
+	return dial([]string{args[0], listener.Addr().String()})
+}
+
+// hold keeps a lock for as long as it lives.
+func hold([]string) error {
+	lock := flock.New("lock")
+	err := errors.Join(lock.Lock(), os.WriteFile("held", nil, 0o600))
+	time.Sleep(time.Minute)
+	return errors.Join(err, lock.Unlock())
+}
+
+const strayChild = `(setsid "$SELF" hold >/dev/null 2>&1 &); until test -e held; do sleep 0.02; done; `
+
+func parent(args []string) error {
+	_, err := Sandbox{Kind: Kind(args[0])}.Run(context.Background(), job(args[1], strayChild+"sleep 60"))
+	return err
+}
+
+func job(dir, line string) Job {
+	program, _ := os.Executable()
+	return Job{
+		Args: Shell(line), Dir: dir, Env: []string{"PATH=/usr/bin:/bin", "SELF=" + program},
+		Writable: []string{dir}, Readable: append(system(), program), Limit: time.Minute,
+	}
+}
+
+// eachKind runs a test in every sandbox that this machine has.
+func eachKind(t *testing.T, test func(*testing.T, Sandbox)) {
+	for _, kind := range []Kind{Namespaces, Landlock} {
+		t.Run(string(kind), func(t *testing.T) {
+			t.Parallel()
+			if err := (Sandbox{Kind: kind}).try(t.Context()); err != nil {
+				t.Skip(err)
+			}
+			test(t, Sandbox{Kind: kind})
+		})
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (s Sandbox) expect(t *testing.T, job Job, succeeds bool) Result {
+	t.Helper()
+	result, err := s.Run(t.Context(), job)
+	if must(t, err); (result.Code == 0) != succeeds || result.Code == 127 {
+		t.Errorf("%q ended with %d: %s", job.Args, result.Code, result.Output)
+	}
+	return result
+}
+
+// The other tests skip a kind that does not work, which would hide a fault in it.
+func TestFindsWhatTheKernelHas(t *testing.T) {
+	want := None
+	if abi, _ := ll.LandlockGetABIVersion(); abi >= abiTruncate {
+		want = Landlock
+		must(t, Sandbox{Kind: Landlock}.try(t.Context()))
+	}
+	if exec.Command("unshare", "-Urnpmf", "--mount-proc", "true").Run() == nil {
+		want = Namespaces
+	}
+	if got := Find(t.Context()); got.Kind != want || (got.Lacks == "") != (want == Namespaces) {
+		t.Errorf("found %+v, want %s", got, want)
+	}
+}
+
+func TestFiles(t *testing.T) {
+	eachKind(t, func(t *testing.T, s Sandbox) {
+		own, lent, hidden := t.TempDir(), t.TempDir(), t.TempDir()
+		for _, dir := range []string{lent, hidden} {
+			must(t, os.WriteFile(filepath.Join(dir, "file"), []byte("as it was"), 0o600))
+		}
+		lines := map[string]bool{
+			"mkdir a b && echo x >a/f && mv a/f b && chmod +x b/f && echo >/dev/null": true, "cat $LENT/file": true,
+			"cat $HIDDEN/file": false, "ls $HIDDEN": false, "echo >$HIDDEN/new": false, "ln -s $HIDDEN/file soft && cat soft": false,
+			"echo >>$LENT/file": false, "truncate -s0 $LENT/file": false, "rm $LENT/file": false, "ln $LENT/file hard": false, "mkdir $LENT/new": false,
+		}
+		if s.Kind == Namespaces {
+			lines["chmod 0 $LENT/file"] = false
+		}
+		for line, allowed := range lines {
+			j := job(own, line)
+			j.Env, j.Readable = append(j.Env, "LENT="+lent, "HIDDEN="+hidden), append(j.Readable, lent)
+			s.expect(t, j, allowed)
+		}
+		if data, err := os.ReadFile(filepath.Join(lent, "file")); err != nil || string(data) != "as it was" {
+			t.Error(string(data), err)
+		}
+	})
+}
+
+func TestTheEnvironmentOfOthersIsHidden(t *testing.T) {
+	eachKind(t, func(t *testing.T, s Sandbox) {
+		other := exec.CommandContext(t.Context(), "sleep", "60")
+		other.Env = []string{"KEY=dummy"}
+		must(t, other.Start())
+		t.Cleanup(func() { _ = other.Wait() })
+		s.expect(t, job(t.TempDir(), fmt.Sprintf("grep KEY /proc/%d/environ", other.Process.Pid)), false)
+		s.expect(t, job(t.TempDir(), "grep SELF /proc/self/environ && grep -q 'CapEff:.0*$' /proc/self/status"), true)
+	})
+}
+
+func TestSockets(t *testing.T) {
+	eachKind(t, func(t *testing.T, s Sandbox) {
+		dir := t.TempDir()
+		for _, address := range [][2]string{{"tcp", "127.0.0.1:0"}, {"unix", filepath.Join(t.TempDir(), "s")}, {"unix", "@" + dir}} {
+			listener, err := net.Listen(address[0], address[1])
+			must(t, err)
+			defer listener.Close()
+			j := job(dir, fmt.Sprintf(`"$SELF" dial %s %s`, address[0], listener.Addr()))
+			s.expect(t, j, false)
+			Sandbox{Kind: None}.expect(t, j, true)
+		}
+		packets, err := net.ListenPacket("udp", "127.0.0.1:0")
+		must(t, err)
+		defer packets.Close()
+		_, err = s.Run(t.Context(), job(dir, fmt.Sprintf(`"$SELF" dial udp %s`, packets.LocalAddr())))
+		must(t, errors.Join(err, packets.SetReadDeadline(time.Now().Add(50*time.Millisecond))))
+		if _, _, err := packets.ReadFrom(make([]byte, 9)); err == nil {
+			t.Error("a datagram got out")
+		}
+		s.expect(t, job(dir, `"$SELF" serve tcp localhost:0 && "$SELF" serve unix own`), s.Kind == Namespaces)
+	})
+}
+
+func TestNoProcessIsLeft(t *testing.T) {
+	await := func(t *testing.T, what string, done func() bool) {
+		t.Helper()
+		for deadline := time.Now().Add(30 * time.Second); !done(); time.Sleep(10 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatal("waited in vain for", what)
+			}
+		}
+	}
+	free := func(dir string) bool {
+		locked, _ := flock.New(filepath.Join(dir, "lock")).TryLock()
+		return locked && exists(filepath.Join(dir, "held"))
+	}
+	eachKind(t, func(t *testing.T, s Sandbox) {
+		dir := t.TempDir()
+		if result := s.expect(t, job(dir, strayChild+"exit 7"), false); result.Code != 7 || !free(dir) {
+			t.Errorf("after an exit: %+v", result)
+		}
+
+		dir = t.TempDir()
+		slow := job(dir, strayChild+"sleep 60")
+		slow.Limit = 3 * time.Second
+		if result := s.expect(t, slow, false); !result.TimedOut || !free(dir) {
+			t.Errorf("after the time limit: %+v", result)
+		}
+
+		dir = t.TempDir()
+		inquest := exec.Command(self, "parent", string(s.Kind), dir)
+		must(t, inquest.Start())
+		await(t, "the child", func() bool { return exists(filepath.Join(dir, "held")) })
+		must(t, inquest.Process.Kill())
+		_ = inquest.Wait()
+		await(t, "the child's end", func() bool { return free(dir) })
+	})
+}
+
+func TestFailuresAreToldApart(t *testing.T) {
+	eachKind(t, func(t *testing.T, s Sandbox) {
+		j := job(t.TempDir(), "")
+		j.Args = []string{"no-such-program"}
+		if result, err := s.Run(t.Context(), j); err != nil || result.Code != 127 {
+			t.Error(result, err)
+		}
+		j.Dir += "/missing"
+		if _, err := s.Run(t.Context(), j); err == nil {
+			t.Error("a command that could not start is no error")
+		}
+		ctx, cancel := context.WithTimeoutCause(t.Context(), 100*time.Millisecond, os.ErrClosed)
+		defer cancel()
+		if _, err := s.Run(ctx, job(t.TempDir(), "sleep 60")); !errors.Is(err, os.ErrClosed) {
+			t.Error(err)
+		}
+	})
+}
+
+func TestOutputIsBounded(t *testing.T) {
+	result := Find(t.Context()).expect(t, job(t.TempDir(), "echo first; yes a whole line | head -n 2000000; echo last >&2"), true)
+	lines := slices.Compact(strings.Split(result.Output, "\n"))
+	if !result.Cut || len(result.Output) > maxOutput+10 || !slices.Equal(lines, []string{"first", "a whole line", "[…]", "a whole line", "last", ""}) {
+		t.Errorf("%d bytes: %q", len(result.Output), lines)
+	}
+}
+
+func TestToolchainsHoldNoKeys(t *testing.T) {
+	home := t.TempDir()
+	lent := []string{".cargo/bin/cargo", ".cargo/registry/x", "go/pkg/mod/x", ".local/lib/x", ".local/bin/x", ".nvm/versions/x", ".pyenv/x", "sdk/lib/x"}
+	kept := []string{".cargo/credentials.toml", ".ssh/key", ".npmrc", ".local/share/keyrings/x", "work/.env", "work/lib/x", "sdk/token"}
+	for _, name := range slices.Concat(lent, kept, []string{"sdk/bin/x"}) {
+		must(t, errors.Join(os.MkdirAll(filepath.Dir(filepath.Join(home, name)), 0o700), os.WriteFile(filepath.Join(home, name), nil, 0o600)))
+	}
+	must(t, os.Symlink("../.ssh", filepath.Join(home, "work/bin")))
+	env := map[string]string{"HOME": home, "API_KEY": "dummy", "SSH_AUTH_SOCK": "dummy", "LANG": "C"}
+	env["PATH"] = strings.ReplaceAll("/:.:~:~/.local/bin:~/.cargo/bin:~/sdk/bin:~/work:~/work/bin", "~", home)
+	tools := FindToolchains(func(name string) string { return env[name] }, filepath.Join(home, "work"))
+	for _, name := range slices.Concat(lent, kept) {
+		readable := slices.ContainsFunc(tools.Readable, func(dir string) bool { return Within(filepath.Join(home, name), realPath(dir)) })
+		if readable != slices.Contains(lent, name) {
+			t.Errorf("%s: readable is %v", name, readable)
+		}
+	}
+	if all := strings.Join(tools.Env, " "); strings.Contains(all, "dummy") || !strings.Contains(all, "LANG=C") {
+		t.Error(all)
+	}
+}
+
+func TestAWorkingTreeAmongTheSystemsFilesIsHidden(t *testing.T) {
+	usr := t.TempDir()
+	for _, dir := range []string{"bin", "src/app", "src/linux"} {
+		must(t, os.MkdirAll(filepath.Join(usr, dir), 0o700))
+	}
+	if got := around(usr, []string{usr + "/src/app"}); !slices.Equal(got, []string{usr + "/bin", usr + "/src/linux"}) {
+		t.Error(got)
+	}
+}
