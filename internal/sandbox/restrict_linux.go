@@ -86,8 +86,12 @@ func restrictCalls(kind Kind) error {
 	}
 
 	// The keyring holds the user's keys, and io_uring makes sockets unseen.
+	denied := []uint32{unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP}
+	if kind != Namespaces { // System V's memory and queues are the user's
+		denied = append(denied, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_SEMCTL)
+	}
 	var calls code
-	for _, call := range []uint32{unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP} {
+	for _, call := range denied {
 		calls = append(calls, when(unix.BPF_JEQ, call, deny)...)
 	}
 	if kind == Namespaces { // other families, such as vsock, reach past a network namespace

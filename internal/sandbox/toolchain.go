@@ -25,8 +25,9 @@ func system() []string {
 	return names
 }
 
-// FindToolchains looks where the user's environment points. It gives away neither the home folder nor the working tree.
-func FindToolchains(getenv func(string) string, workingTree string) Toolchains {
+// FindToolchains looks where the user's environment points, and for the interpreters of any virtual environments
+// among their dependency folders. It gives away neither the home folder nor the working tree.
+func FindToolchains(getenv func(string) string, workingTree string, dependencies ...string) Toolchains {
 	home := cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
 	var t Toolchains
 	for name := range strings.FieldsSeq(`PATH LANG LC_ALL LC_CTYPE TZ USER LOGNAME CC CXX CGO_ENABLED GOFLAGS GOEXPERIMENT GOROOT GOTOOLCHAIN
@@ -54,7 +55,14 @@ func FindToolchains(getenv func(string) string, workingTree string) Toolchains {
 	locate("UV_PYTHON_INSTALL_DIR", filepath.Join(data, "uv", "python"), ".")
 	locate("NVM_DIR", filepath.Join(home, ".nvm"), "versions")
 	found = append(found, filepath.Join(data, "uv", "tools"), filepath.Join(data, "pipx", "venvs"))
-	found = append(found, installations(filepath.SplitList(getenv("PATH")), workingTree)...)
+	for _, dir := range filepath.SplitList(getenv("PATH")) {
+		if filepath.IsAbs(dir) && !Within(dir, workingTree) { // a link there may have come with the change
+			found = slices.Concat(found, installation(dir), behindLinks(dir))
+		}
+	}
+	for _, dir := range dependencies {
+		found = append(found, behindLinks(filepath.Join(dir, "bin"))...)
+	}
 
 	hidden := []string{realPath(home), realPath(workingTree)}
 	for _, name := range system() {
@@ -82,29 +90,25 @@ func goModules(getenv func(string) string, home string) string {
 	return cmp.Or(settings["GOMODCACHE"], filepath.Join(gopath, "pkg", "mod"))
 }
 
-// installations lists the folders on the PATH, those that its compilers and interpreters really live in, and their libraries.
-// A link in the working tree may have come with the change, and so leads nowhere.
-func installations(path []string, workingTree string) (found []string) {
-	for _, dir := range path {
-		if !filepath.IsAbs(dir) || Within(dir, workingTree) {
-			continue
-		}
-		bins := []string{dir}
-		for program := range strings.FieldsSeq("go node npm python3 cargo make ruby java") {
-			if name := filepath.Join(dir, program); exists(name) {
-				bins = append(bins, filepath.Dir(realPath(name)))
-			}
-		}
-		for _, bin := range bins {
-			found = append(found, bin)
-			prefix := filepath.Dir(bin)
-			if exists(filepath.Join(prefix, "src", "runtime", "proc.go")) || exists(filepath.Join(bin, "npm-cli.js")) || filepath.Base(bin) == "shims" {
-				found = append(found, prefix) // Go, npm or a version manager, each of which needs all of its folder
-			} else if filepath.Base(bin) == "bin" {
-				for _, part := range []string{"lib", "lib64", "libexec", "include", "pyvenv.cfg"} {
-					found = append(found, filepath.Join(prefix, part))
-				}
-			}
+// installation lists a folder of programs, and what they need beside it.
+func installation(bin string) []string {
+	prefix := filepath.Dir(bin)
+	beside := func(name string) string { return filepath.Join(prefix, name) }
+	switch base := filepath.Base(bin); {
+	case exists(beside("src/runtime/proc.go")), exists(beside("bin/npm-cli.js")),
+		base == "shims" && (exists(beside("versions")) || exists(beside("installs"))):
+		return []string{prefix} // Go, npm and a version manager each need all of their folder
+	case base == "bin":
+		return []string{bin, beside("lib"), beside("lib64"), beside("libexec"), beside("include"), beside("pyvenv.cfg")}
+	}
+	return []string{bin}
+}
+
+// behindLinks lists the installations that a folder's compilers and interpreters really live in.
+func behindLinks(dir string) (found []string) {
+	for program := range strings.FieldsSeq("go node npm python3 cargo make ruby java") {
+		if target, err := filepath.EvalSymlinks(filepath.Join(dir, program)); err == nil && filepath.Base(filepath.Dir(target)) == "bin" {
+			found = append(found, installation(filepath.Dir(target))...)
 		}
 	}
 	return found

@@ -19,9 +19,13 @@ func virtualEnvs() []string { return []string{".venv", "venv", "env"} }
 // borrow links in the dependency folders that the user has beside the tree's own folders.
 func (c *Copy) borrow() error {
 	var names []string
+	candidates := append(virtualEnvs(), nodeModules, "vendor")
+	if active := c.runner.Getenv("VIRTUAL_ENV"); active != "" {
+		candidates = sorted(append(candidates, filepath.Base(active)))
+	}
 	err := fs.WalkDir(c.files.FS(), ".", func(dir string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
-			for _, name := range append(virtualEnvs(), nodeModules, "vendor") {
+			for _, name := range candidates {
 				if name := path.Join(dir, name); c.lacksDependencies(name) {
 					names = append(names, name)
 				}

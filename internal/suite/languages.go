@@ -41,7 +41,7 @@ const goTest = "go test -v -count=1"
 func goCommands(p project) []Command {
 	var packages []string
 	for _, file := range p.changed {
-		if dir := "./" + path.Dir(file); !slices.Contains(packages, dir) && !strings.Contains(dir, "/testdata") && p.holds(dir, "_test.go") {
+		if dir := goPackageOf(file); !slices.Contains(packages, dir) && !strings.Contains(dir, "/testdata") && p.holds(dir, "_test.go") {
 			packages = append(packages, dir)
 		}
 	}
@@ -51,6 +51,8 @@ func goCommands(p project) []Command {
 	}
 	return commands
 }
+
+func goPackageOf(file string) string { return strings.TrimSuffix("./"+path.Dir(file), "/.") }
 
 // holds reports whether a folder of the project has a file whose name ends in suffix.
 func (p project) holds(dir, suffix string) bool {
@@ -68,7 +70,7 @@ func goSingle(p project, file string) (Command, error) {
 	if !strings.HasSuffix(file, "_test.go") || names == nil {
 		return Command{}, errors.New("a Go test is a Test function in a file whose name ends in _test.go")
 	}
-	return p.command(Narrow, goTest, "-run", "^("+strings.Join(names, "|")+")$", "./"+path.Dir(file)), nil
+	return p.command(Narrow, goTest, "-run", "^("+strings.Join(names, "|")+")$", goPackageOf(file)), nil
 }
 
 func rustCommands(p project) []Command {

@@ -88,9 +88,10 @@ type Comparison struct {
 
 // Compare tells old failures from new ones.
 func Compare(baseline, now Outcome) (c Comparison) {
-	before := set(baseline.Failed, baseline.Unbuilt)
+	passedBefore, passedNow := count(baseline.Passed), count(now.Passed)
+	failedBefore, failedNow := count(baseline.Failed, baseline.Unbuilt), count(now.Failed)
 	for _, name := range slices.Concat(now.Failed, now.Unbuilt) {
-		if before[name] {
+		if failedBefore[name] > 0 && passedNow[name] >= passedBefore[name] {
 			c.Old = append(c.Old, name)
 		} else {
 			c.New = append(c.New, name)
@@ -101,9 +102,8 @@ func Compare(baseline, now Outcome) (c Comparison) {
 	if now.Passed != nil || baseline.Passed != nil {
 		expected = slices.Concat(expected, baseline.Failed)
 	}
-	ran := set(now.Passed, now.Failed)
-	for _, name := range expected {
-		if !ran[name] && !now.Cut && !strings.HasSuffix(name, wholePackage) {
+	for _, name := range sorted(expected) {
+		if failedNow[name] == 0 && passedNow[name] < max(1, passedBefore[name]) && !now.Cut && !strings.HasSuffix(name, wholePackage) {
 			c.Vanished = append(c.Vanished, name)
 		}
 	}
@@ -112,10 +112,10 @@ func Compare(baseline, now Outcome) (c Comparison) {
 	return c
 }
 
-func set(lists ...[]string) map[string]bool {
-	all := map[string]bool{}
+func count(lists ...[]string) map[string]int {
+	all := map[string]int{}
 	for _, name := range slices.Concat(lists...) {
-		all[name] = true
+		all[name]++
 	}
 	return all
 }

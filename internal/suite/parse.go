@@ -71,16 +71,12 @@ func parse(output string) (passed, failed, unbuilt []string) {
 		_ = t.golang(line) || t.python(line) || t.node(line) || t.rust(line)
 	}
 	t.closePackage("")
-	bad := set(t.failed)
-	return sorted(slices.DeleteFunc(t.passed, func(name string) bool { return bad[name] })), sorted(t.failed), sorted(t.unbuilt)
+	slices.Sort(t.passed) // with their repeats, since two tests may share a name
+	return t.passed, sorted(t.failed), sorted(t.unbuilt)
 }
 
 func sorted(names []string) []string {
-	if len(names) == 0 {
-		return nil
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 func (t *tally) add(name string, passed bool) {

@@ -22,7 +22,7 @@ var siteCustomize []byte
 
 // Run runs a command in the copy. An error is the sandbox's failure or an interruption, never the command's.
 func (c *Copy) Run(ctx context.Context, command Command) (Outcome, error) {
-	tools := sandbox.FindToolchains(c.runner.Getenv, c.runner.Root)
+	tools := sandbox.FindToolchains(c.runner.Getenv, c.runner.Root, c.borrowed...)
 	result, err := c.runner.Sandbox.Run(ctx, sandbox.Job{
 		Args: command.Args, Dir: filepath.Join(c.Dir, command.Dir), Env: c.environment(tools.Env, command.Dir),
 		Writable: []string{c.Dir, c.scratch, c.goCache(), c.cargoTarget()}, Readable: slices.Concat(tools.Readable, c.borrowed),
@@ -32,7 +32,8 @@ func (c *Copy) Run(ctx context.Context, command Command) (Outcome, error) {
 		return Outcome{}, err
 	}
 	// Without the paths of this one copy, two runs of the same thing read the same.
-	plain := strings.NewReplacer("file://"+c.Dir+"/", "", c.Dir+string(filepath.Separator), "", c.Dir, ".", c.cargoTarget(), "target", c.scratch, "$SCRATCH")
+	const slash = string(filepath.Separator)
+	plain := strings.NewReplacer("file://"+c.Dir+"/", "", c.Dir+slash, "", c.Dir, ".", c.cargoTarget(), "target", c.scratch, "$SCRATCH", c.runner.Root+slash, "")
 	result.Output = text.Visible(c.runner.Redactor.String(plain.Replace(ansi.Strip(text.Decode([]byte(result.Output))))))
 	return judge(command, result), nil
 }

@@ -183,3 +183,21 @@ func TestAnEditableInstallLeadsToTheCopy(t *testing.T) {
 		t.Errorf("%s\n%s", got, got.Output)
 	}
 }
+
+func TestOnlyDependenciesAreLent(t *testing.T) {
+	r := newRig(t, gittest.Files{"app/a": ""})
+	if r.Sandbox.Kind == sandbox.None {
+		t.Skip(r.Sandbox.Lacks)
+	}
+	r.Write(gittest.Files{".env": "", "env/prod": "", "node_modules/dep/a": "", "../home/.ssh/key": ""})
+	r.Link("app/node_modules", filepath.Join(r.Home, ".ssh"))
+	r.Env["API_KEY"] = "dummy"
+	for line, allowed := range map[string]bool{
+		"cat node_modules/dep/a": true, "mkdir node_modules/.cache $HOME/a $TMPDIR/a": true, "echo >node_modules/dep/a": false, `test "$API_KEY"`: false,
+		"cat " + r.Path(".env"): false, "cat env/prod": false, "cat app/node_modules/key": false, "cat " + r.Home + "/.ssh/key": false,
+	} {
+		if got := r.shell(line); (got.Status == Passed) != allowed {
+			t.Errorf("%s\n%s", got, got.Output)
+		}
+	}
+}

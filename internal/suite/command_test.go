@@ -1,0 +1,49 @@
+package suite
+
+import (
+	"strings"
+	"testing"
+
+	"inquest/internal/testkit/gittest"
+)
+
+func TestCommandsComeFromTheNearestProject(t *testing.T) {
+	r := newRig(t, gittest.Files{
+		"Makefile":   "test := x\ncheck: all\nlint:\n",
+		"api/go.mod": "", "api/a/a_test.go": "", "api/b/b.go": "", "api/a/testdata/x_test.go": "",
+		"web/package.json": `{"scripts": {"test": "vitest", "lint": "eslint ."}}`, "web/ui/a.spec.tsx": "",
+		"web/ui/package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`,
+		"old/package.json":    `{"scripts": {"test": "jest && tsc"}}`, "old/a.test.js": "",
+		"py/pyproject.toml": "[tool.ruff]\n[tool.pytest]", "py/tests/test_a.py": "", "py/tests/test_b.py": "",
+		"a crate/Cargo.toml": "",
+	})
+	c := r.copy()
+	for changed, want := range map[string]string{
+		"api/a/a.go,api/b/b.go,api/a/testdata/x.go": "cd api && go test -v -count=1 ./a; cd api && go test -v -count=1 ./...; cd api && go vet ./...",
+		"api/b/query.sql":           "cd api && go test -v -count=1 ./...; cd api && go vet ./...",
+		"web/ui/a.tsx":              "cd web && vitest run --reporter=verbose ./ui/a.spec.tsx; cd web && npm test -- --reporter=verbose; cd web && npm run lint",
+		"old/a.js":                  "cd old && npm test",
+		"py/a.py":                   "cd py && " + pytest + " ./tests/test_a.py; cd py && " + pytest + "; cd py && ruff check --no-fix --output-format=concise",
+		"main.c,a crate/src/lib.rs": "make check; cd 'a crate' && cargo test --no-fail-fast; make lint; cd 'a crate' && cargo check --all-targets --message-format=short",
+	} {
+		var lines []string
+		for _, command := range c.Commands(strings.Split(changed, ",")) {
+			lines = append(lines, command.String())
+		}
+		if got := strings.Join(lines, "; "); got != want {
+			t.Errorf("for %s:\n got %s\nwant %s", changed, got, want)
+		}
+	}
+	r.Test = "./check 'all of it'"
+	if got := c.Commands([]string{"api/a/a.go"}); len(got) != 1 || got[0].String() != r.Test {
+		t.Errorf("the user's command gives %v", got)
+	}
+}
+
+func TestMake(t *testing.T) {
+	r := newRig(t, gittest.Files{"Makefile": "test:\n\tcat wanted\n"}, "make")
+	command := r.copy().Commands([]string{"main.c"})[0]
+	if without, with := r.run(command), r.run(command, write("wanted", "")); without.Status != Failed || with.Status != Passed {
+		t.Errorf("%s, and then %s", without, with)
+	}
+}

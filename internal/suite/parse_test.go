@@ -1,0 +1,94 @@
+package suite
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+
+	"inquest/internal/sandbox"
+)
+
+// outputs are the forms that TestRealProjects does not meet. The names are those that passed, failed and did not build.
+func outputs() map[string][3][]string {
+	return map[string][3][]string{
+		"--- FAIL: TestA (0.00s)\n    --- FAIL: TestA/b (0.00s)\nFAIL\tm/a\t0.1s\nFAIL\tm/b [build failed]\npanic: x\nFAIL\tm/c\t0.1s\nok  \tm/d\t(cached)": {
+			nil, {"m/a.TestA", "m/a.TestA/b", "m/c (the package)"}, {"m/b"},
+		},
+		"t.py::test_a[1 - 2] PASSED [ 50%]\nFAILED t.py::C::test_b[x - y] - assert [1] == [2]\nERROR u.py - ImportError\nERROR t.py::test_c": {
+			{"t.py::test_a[1 - 2]"}, {"t.py::C::test_b[x - y]", "t.py::test_c"}, {"u.py"},
+		},
+		"test_a (m.C) ... printed\nok\ntest_b (m.C) ... skipped 'x'\nERROR: test_c (m.C)\nERROR: u (unittest.loader._FailedTest.u)": {
+			{"m.C.test_a"}, {"m.C.test_c"}, {"u"},
+		},
+		"✔ good (0.5ms)\n✖ bad (1.2ms)\n✔ later (0.1ms) # TODO\n✖ failing tests:\n✖ bad (1.2ms)\n✖ test/x.js (30ms)": {{"good"}, {"bad"}, {"test/x.js"}},
+		"ok 1 suite good\nnot ok 2 suite bad\nok 3 suite skipped # SKIP -":                                           {{"suite good"}, {"suite bad"}, nil},
+		"FAIL a.test.js\n  suite\n    ✓ good (3 ms)\n    ✕ bad\n    ○ skipped x\n  ● suite › bad\n  ● Console\nFAIL b.test.js\n  ● Test suite failed to run": {
+			{"a.test.js > good"}, {"a.test.js > bad"}, {"b.test.js"},
+		},
+		" ✓ a.test.ts > s > good 1ms\n × a.test.ts > s > bad 4ms\n ↓ a.test.ts > s > x\n FAIL  b.test.ts [ b.test.ts ]\n FAIL  a.test.ts > s > bad": {
+			{"a.test.ts > s > good"}, {"a.test.ts > s > bad"}, {"b.test.ts"},
+		},
+		"test a::b - should panic ... ok\ntest c ... ignored\ntest src/lib.rs - f (line 3) ... FAILED": {{"a::b"}, {"src/lib.rs - f"}, nil},
+	}
+}
+
+func TestParse(t *testing.T) {
+	for output, want := range outputs() {
+		passed, failed, unbuilt := parse(output)
+		if diff := cmp.Diff(want, [3][]string{passed, failed, unbuilt}); diff != "" {
+			t.Errorf("%s\n%s", output, diff)
+		}
+	}
+}
+
+func TestCompare(t *testing.T) {
+	type run struct {
+		code   int
+		output string
+	}
+	for name, c := range map[string]struct {
+		role        Role
+		before, now run
+		worse       bool
+	}{
+		"an old failure is fixed":          {All, run{1, "ok 1 - a\nnot ok 2 - b"}, run{0, "ok 1 - a\nok 2 - b"}, false},
+		"an old failure is deleted":        {All, run{1, "ok 1 - a\nnot ok 2 - b"}, run{0, "ok 1 - a"}, true},
+		"only failures are named":          {All, run{1, "FAILED t.py::b"}, run{0, ""}, false},
+		"a failure's namesake breaks":      {All, run{1, "ok 1 - a\nnot ok 2 - a"}, run{1, "not ok 1 - a\nnot ok 2 - a"}, true},
+		"one of two namesakes is deleted":  {All, run{0, "ok 1 - a\nok 2 - a"}, run{0, "ok 1 - a"}, true},
+		"a failure has no name":            {All, run{0, ""}, run{2, "make: *** Error 1"}, true},
+		"a pipe hides the code":            {All, run{0, ""}, run{0, "FAILED t.py::b"}, true},
+		"the runner has gone":              {All, run{1, ""}, run{127, ""}, true},
+		"an old complaint moves":           {Lint, run{1, "a.go:3:1: bad"}, run{1, "a.go:9:1: bad"}, false},
+		"an old complaint is made again":   {Lint, run{1, "a.go:3:1: bad"}, run{1, "a.go:3:1: bad\na.go:9:1: bad"}, true},
+		"an old complaint is dealt with":   {Lint, run{1, "a.go:3:1: bad"}, run{0, ""}, false},
+		"a linter that passes has remarks": {Lint, run{0, ""}, run{0, "a.rs:1:1: warning: unused"}, false},
+	} {
+		outcome := func(r run) Outcome {
+			return judge(Command{Role: c.role, Args: sandbox.Shell("x")}, sandbox.Result{Code: r.code, Output: r.output})
+		}
+		if got := Compare(outcome(c.before), outcome(c.now)); got.Worse() != c.worse {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
+func FuzzOutput(f *testing.F) {
+	for output := range outputs() {
+		f.Add(output, 1)
+	}
+	f.Fuzz(func(t *testing.T, output string, code int) {
+		for _, role := range []Role{All, Lint} {
+			o := judge(Command{Role: role, Args: []string{"x"}}, sandbox.Result{Code: code, Output: strings.ToValidUTF8(output, "")})
+			if (o.Status == Passed) != (code == 0) || Compare(o, o).Worse() || !slices.IsSorted(o.Passed) || slices.Contains(o.Failed, "") {
+				t.Errorf("%#v", o)
+			}
+			if excerpt := o.Excerpt(40); len(excerpt) > 50 || !utf8.ValidString(excerpt) {
+				t.Errorf("the excerpt is %q", excerpt)
+			}
+		}
+	})
+}
