@@ -27,8 +27,8 @@ type Outcome struct {
 	Passed  []string // the names of tests, sorted, where the output gives them
 	Failed  []string // likewise; for lint, its complaints without their line numbers
 	Unbuilt []string // the packages and files whose tests did not build or load
-	Output  string   // whole, so it can be megabytes; see Excerpt
-	Cut     bool     // the middle of the output is missing, and with it some names
+	Output  string   // up to 256 KiB of it; see Excerpt
+	Cut     bool     // the output was too long even to read every name from
 }
 
 // The codes with which a shell says that it could not start a program.
@@ -70,12 +70,21 @@ func (o Outcome) String() string {
 // Excerpt is the start and the end of the output in about limit bytes, without the tests that passed, and without the
 // timings and addresses in which two runs differ.
 func (o Outcome) Excerpt(limit int) string {
-	lines := slices.DeleteFunc(text.Lines(o.Output), noise.MatchString)
-	s := strings.TrimSpace(steady(strings.Join(lines, "\n")))
+	return shorten(strings.TrimSpace(steady(withoutNoise(o.Output))), limit)
+}
+
+func withoutNoise(output string) string {
+	return strings.Join(slices.DeleteFunc(text.Lines(output), noise.MatchString), "\n")
+}
+
+// shorten leaves out the middle of a text. It cuts between words, since half a secret would not be masked.
+func shorten(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
-	return strings.ToValidUTF8(s[:limit/2]+"\n[…]\n"+s[len(s)-limit/2:], "")
+	const spaces = " \t\n"
+	head, tail := s[:limit/2], s[len(s)-limit/2:]+"\n"
+	return head[:max(0, strings.LastIndexAny(head, spaces))] + "\n[…]\n" + strings.TrimSpace(tail[strings.IndexAny(tail, spaces):])
 }
 
 // Comparison is an outcome set against the same command's on an earlier version.

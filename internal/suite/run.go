@@ -20,6 +20,8 @@ import (
 //go:embed sitecustomize.py
 var siteCustomize []byte
 
+const maxOutput = 256 << 10
+
 // Run runs a command in the copy. An error is the sandbox's failure or an interruption, never the command's.
 func (c *Copy) Run(ctx context.Context, command Command) (Outcome, error) {
 	tools := sandbox.FindToolchains(c.runner.Getenv, c.runner.Root, c.borrowed...)
@@ -34,8 +36,21 @@ func (c *Copy) Run(ctx context.Context, command Command) (Outcome, error) {
 	// Without the paths of this one copy, two runs of the same thing read the same.
 	const slash = string(filepath.Separator)
 	plain := strings.NewReplacer("file://"+c.Dir+"/", "", c.Dir+slash, "", c.Dir, ".", c.cargoTarget(), "target", c.scratch, "$SCRATCH", c.runner.Root+slash, "")
-	result.Output = text.Visible(c.runner.Redactor.String(plain.Replace(ansi.Strip(text.Decode([]byte(result.Output))))))
-	return judge(command, result), nil
+	result.Output = plain.Replace(ansi.Strip(text.Decode([]byte(result.Output))))
+	return c.masked(judge(command, result)), nil
+}
+
+// masked shortens the output before it masks it, since masking is slow.
+func (c *Copy) masked(o Outcome) Outcome {
+	mask := func(s string) string { return text.Visible(c.runner.Redactor.String(s)) }
+	if len(o.Output) > maxOutput {
+		o.Output = shorten(withoutNoise(o.Output), maxOutput)
+	}
+	o.Output = mask(o.Output)
+	for _, names := range []*[]string{&o.Passed, &o.Failed, &o.Unbuilt} {
+		*names = text.Lines(mask(strings.Join(*names, "\n")))
+	}
+	return o
 }
 
 // goCache serves all of a repository's copies, since Go goes by content.
@@ -77,7 +92,7 @@ func (c *Copy) environment(inherited []string, dir string) []string {
 	home, temporary := c.inScratch("home"), c.inScratch("tmp")
 	return append(slices.DeleteFunc(inherited, func(v string) bool { return strings.HasPrefix(v, "PATH=") }),
 		"PATH="+list(programs), "HOME="+home, "USERPROFILE="+home, "TMPDIR="+temporary, "TEMP="+temporary, "TMP="+temporary,
-		"CI=true", "NO_COLOR=1", "TERM=dumb", "COLUMNS=200", "GIT_CEILING_DIRECTORIES="+filepath.Dir(c.Dir),
+		"CI=true", "NO_COLOR=1", "TERM=dumb", "GIT_CEILING_DIRECTORIES="+filepath.Dir(c.Dir),
 		"GOCACHE="+c.goCache(), "GOPROXY=off", "CARGO_TARGET_DIR="+c.cargoTarget(), "CARGO_NET_OFFLINE=true",
 		"npm_config_offline=true", "npm_config_update_notifier=false",
 		"PYTHONPATH="+c.inScratch("python"), "PYTHONDONTWRITEBYTECODE=1",

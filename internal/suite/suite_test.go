@@ -201,3 +201,11 @@ func TestOnlyDependenciesAreLent(t *testing.T) {
 		}
 	}
 }
+
+func TestALongOutputKeepsItsNamesMasked(t *testing.T) {
+	r := newRig(t, gittest.Files{"passes": strings.Repeat("ok 1 - a test that passes\n", 10_000), "failure": "not ok 2 - " + gittest.Token(1) + "\n"})
+	got := r.shell("cat passes failure passes")
+	if len(got.Passed) != 20_000 || !slices.Equal(got.Failed, []string{redact.Placeholder}) || len(got.Output) > maxOutput+10 {
+		t.Errorf("%s, with %d passes in %d bytes", got, len(got.Passed), len(got.Output))
+	}
+}
