@@ -10,8 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strconv"
+	"time"
 
 	"inquest/internal/disk"
 	"inquest/internal/fix/edit"
@@ -170,19 +170,26 @@ func Resume(worktree string) (notices []string, err error) {
 		return nil, err
 	}
 	defer root.Close()
-	lists, _ := fs.Glob(root.FS(), stagingPrefix+"*/"+listName) // the pattern is valid
-	for _, list := range slices.DeleteFunc(lists, func(name string) bool { return !isSealed(root, name) }) {
+	dirs, _ := fs.Glob(root.FS(), stagingPrefix+"*") // the pattern is valid
+	for _, dir := range dirs {
+		list := path.Join(dir, listName)
+		if !isSealed(root, list) { // it never began, or another process is still getting ready
+			if info, err := root.Lstat(dir); err == nil && info.Mode() == fs.ModeDir|0o700 && time.Since(info.ModTime()) > time.Hour {
+				_ = root.RemoveAll(dir) // the next run tries again
+			}
+			continue
+		}
 		var writes []write
 		data, err := root.ReadFile(list)
 		if err = errors.Join(err, gob.NewDecoder(bytes.NewReader(data)).Decode(&writes)); err == nil {
-			_, err = move(root, path.Dir(list), writes)
+			_, err = move(root, dir, writes)
 		}
 		notice := "An earlier run was killed while it applied its fixes. They are now all in place."
 		if err != nil {
 			notice = fmt.Sprintf("An earlier run was killed while it applied its fixes, and some may be missing: %v. Its patch is in %s.", err, archive.ArtifactFolder)
 		}
 		notices = append(notices, notice)
-		if err := root.RemoveAll(path.Dir(list)); err != nil {
+		if err := root.RemoveAll(dir); err != nil {
 			return notices, err
 		}
 	}

@@ -28,16 +28,17 @@ func (l *loop) deliver(ctx context.Context, end ending) *finding.Result {
 			result.Fix.Next = append(result.Fix.Next, "Make the fixes by hand, or run the same command again.")
 		}
 	}
-	if end.stop != finding.UserStop {
-		if err := l.offerProofs(ctx, result); err != nil {
-			result.Notices = append(result.Notices, "The regression tests could not be saved: "+err.Error())
-		}
-		l.remember(ctx, result)
-		if err := l.reviews.End(); err != nil {
-			result.Notices = append(result.Notices, "The host agent's files could not be removed: "+err.Error())
-		}
+	if end.stop == finding.UserStop { // nothing is recorded, so that the same command asks the same questions
+		return result
+	}
+	if err := l.offerProofs(ctx, result); err != nil {
+		result.Notices = append(result.Notices, "The regression tests could not be saved: "+err.Error())
+	}
+	if err := l.reviews.End(); err != nil {
+		result.Notices = append(result.Notices, "The host agent's files could not be removed: "+err.Error())
 	}
 	if len(l.stages) > 0 {
+		l.writeNote(ctx, result)
 		l.review.Remember(result)
 	}
 	return result
@@ -61,7 +62,7 @@ func (l *loop) result(end ending) *finding.Result {
 	result.Created, result.Usage, result.Fixed = time.Now().Truncate(time.Second), l.reviews.Usage(), l.withProofs(l.fixed)
 	result.Findings = l.withProofs(result.Findings)
 	result.Stop, result.Rounds = end.stop, []finding.Round{}
-	result.Fix = &finding.Fix{Why: end.why, Baseline: finding.List(l.baseline), Checks: finding.List(l.checks), Decisions: finding.List(l.decisions()), Next: []string{}}
+	result.Fix = &finding.Fix{Why: l.review.Mask(end.why), Baseline: finding.List(l.baseline), Checks: finding.List(l.checks), Decisions: finding.List(l.decisions()), Next: []string{}}
 	for _, d := range result.Fix.Decisions {
 		result.Fix.Next = append(result.Fix.Next, fmt.Sprintf("To say yes on %s, run the same command with --approve %[1]s.", d.ID))
 	}
@@ -72,7 +73,7 @@ func (l *loop) result(end ending) *finding.Result {
 			if a.Fate == "" || a.Fate == finding.Unconfirmed && l.at.tree() == a.from {
 				a.Fate, a.Reason = finding.Abandoned, "The loop stopped before this fix was checked."
 			}
-			a.Files, a.Proven = finding.List(a.Files), a.Fate.Kept() && l.proven(a.ID) != nil
+			a.Reason, a.Files, a.Proven = l.review.Mask(a.Reason), finding.List(a.Files), a.Fate.Kept() && l.proven(a.ID) != nil
 			round.Attempts = append(round.Attempts, a.Attempt)
 			if a.Weakens != "" && a.Fate.Kept() {
 				result.Notices = append(result.Notices, fmt.Sprintf("With your approval, the fix of %s %s, which may weaken the tests.", a.ID, a.Weakens))
@@ -121,6 +122,7 @@ func (l *loop) handOver(ctx context.Context, result *finding.Result) error {
 		return fmt.Errorf("the patch could not be saved: %w", err)
 	}
 	fix.Patch = l.review.Shown(saved)
+	discard := func() bool { return holdsSecret(fixes) && root.Remove(saved) == nil } // for when it is no longer the only copy
 	switch {
 	case result.Stop == finding.UserStop:
 		return nil
@@ -129,6 +131,7 @@ func (l *loop) handOver(ctx context.Context, result *finding.Result) error {
 			return fmt.Errorf("%s could not be written: %w", l.Patch, err)
 		}
 		fix.Patch = l.Patch
+		discard()
 		fallthrough
 	case !l.reviews.CheckedOut(ctx):
 		fix.Next = append(fix.Next, fmt.Sprintf("With %s checked out, run `git apply %s` at the repository's root.", cmp.Or(result.Target.Topic, "the change"), fix.Patch))
@@ -145,17 +148,14 @@ func (l *loop) handOver(ctx context.Context, result *finding.Result) error {
 	if merged != nil {
 		result.Notices = append(result.Notices, "The fixes were merged with other edits to "+text.Name(text.List(merged, 5))+", which were neither tested nor reviewed.")
 	}
-	if holdsSecret(fixes) && root.Remove(saved) == nil {
+	if discard() {
 		fix.Patch = ""
 	}
 	return nil
 }
 
-// remember brings the vault, and the start of the user's next review, up to date with the code that they now have.
-func (l *loop) remember(ctx context.Context, result *finding.Result) {
-	if len(l.stages) == 0 {
-		return
-	}
+// writeNote brings the vault, and the start of the user's next review, up to date with the code that they now have.
+func (l *loop) writeNote(ctx context.Context, result *finding.Result) {
 	first := l.stages[0]
 	if result.Fix.Applied {
 		first.plan.WriteNote(ctx, first.Result)

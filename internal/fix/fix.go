@@ -136,8 +136,11 @@ func (l *loop) examine(ctx context.Context, plan *review.Plan) error {
 	if l.pending = outcome.Pending; l.pending != nil {
 		return errPending
 	}
-	l.at = &stage{plan, outcome}
-	l.stages = append(l.stages, l.at)
+	s := &stage{plan, outcome}
+	if err := l.holdToProofs(ctx, s); err != nil {
+		return err
+	}
+	l.at, l.stages = s, append(l.stages, s)
 	return nil
 }
 

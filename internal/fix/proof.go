@@ -29,17 +29,9 @@ func (l *loop) proven(id string) *finding.Proof {
 	return nil
 }
 
-// prove takes the proofs that a stored review of this very tree has and, if the user asked, has the others written.
-// A finding is proved once, before its first fix.
+// prove has the missing proofs written, if the user asked for that. A finding is proved once, before its first fix.
 func (l *loop) prove(ctx context.Context, due []finding.Finding) error {
 	tree := l.at.tree()
-	for result := range l.reviews.Earlier() {
-		for _, f := range result.Findings {
-			if result.Target.Head.Tree == string(tree) && f.Proven() && l.proven(f.ID) == nil {
-				l.proofs[f.ID] = proof{f.Proof, tree}
-			}
-		}
-	}
 	due = slices.DeleteFunc(slices.Clone(due), func(f finding.Finding) bool { return !l.Prove || !prove.Wanted(f) || l.proofs[f.ID].Proof != nil })
 	made, prover := make([]*finding.Proof, len(due)), &prove.Prover{Runner: l.Runner, Change: l.at.plan.Change()}
 	var errands []review.Errand
@@ -91,19 +83,30 @@ func (l *loop) disproves(ctx context.Context, tree git.ID, id string) (*failure,
 	return &failure{fmt.Sprintf("The test that proves %s does not pass: %s", id, outcome), outcome.Output}, nil
 }
 
-// holdToProofs lets a test overrule a verifier, who may take one finding's fix for another's too.
-func (l *loop) holdToProofs(ctx context.Context) error {
-	for i, f := range l.fixed {
-		failed, err := l.disproves(ctx, l.at.tree(), f.ID)
-		if failed != nil {
-			l.fixed = slices.Delete(l.fixed, i, i+1)
-			return ending{finding.VerificationFailure, fmt.Sprintf("A verifier takes %q for fixed. %s", f.Title, failed.reason), []string{
-				fmt.Sprintf("Look at %s yourself.", f.Where()),
-			}}
-		} else if err != nil {
-			return err
+// holdToProofs takes up the proofs that a stored result has of a version's very tree. It then lets a test overrule a
+// verifier, who may take one finding's fix for another's too.
+func (l *loop) holdToProofs(ctx context.Context, s *stage) error {
+	for result := range l.reviews.Earlier() {
+		for _, f := range result.Findings {
+			if result.Target.Head.Tree == string(s.tree()) && f.Proven() && l.proven(f.ID) == nil {
+				l.proofs[f.ID] = proof{f.Proof, s.tree()}
+			}
 		}
 	}
+	var fixed []finding.Finding
+	for _, f := range s.Result.Fixed {
+		switch failed, err := l.disproves(ctx, s.tree(), f.ID); {
+		case err != nil:
+			return err
+		case failed == nil:
+			fixed = append(fixed, f)
+		default:
+			f.Standing, f.Verification.Reason = finding.Open, "A verifier took it for fixed. "+failed.reason
+			s.Result.Findings, l.proofs[f.ID] = append(s.Result.Findings, f), proof{l.proven(f.ID), s.tree()}
+		}
+	}
+	s.Result.Fixed = fixed
+	s.Result.Decide()
 	return nil
 }
 

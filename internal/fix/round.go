@@ -65,7 +65,7 @@ func (l *loop) round(ctx context.Context, due []finding.Finding) error {
 	}
 	l.checks = checks
 	if l.judge(before.Result, kept) || !l.at.Result.Complete {
-		return l.holdToProofs(ctx)
+		return nil
 	}
 	// Edits that mended nothing have no place in the user's code.
 	l.at, l.checks = before, checksBefore

@@ -31,7 +31,7 @@ func (l *loop) endingOf(ctx context.Context, err error) ending {
 	if e, ok := errors.AsType[ending](err); ok {
 		return e
 	}
-	return ending{finding.VerificationFailure, l.review.Mask(err.Error()), []string{"Mend that, and run the same command again. Finished tasks are reused."}}
+	return ending{finding.VerificationFailure, err.Error(), []string{"Mend that, and run the same command again. Finished tasks are reused."}}
 }
 
 // takeBaseline runs the tests and the lint before any model is paid. Failures do not end the loop, since they may be

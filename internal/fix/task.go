@@ -65,7 +65,7 @@ func (l *loop) task(a *attempt, brief agent.Brief, all []*attempt) agent.Task {
 	if others != nil {
 		fmt.Fprintf(&aside, "\nOthers are fixing these at the same time. Leave them alone, unless the cause is the same:\n\n%s", text.Fence(strings.Join(others, "\n")))
 	}
-	return agent.Task{Kind: agent.Fix, Name: name, Brief: brief, Body: body.String(), Aside: aside.String()}
+	return agent.Task{Kind: agent.Fix, Name: name, Brief: brief, Body: body.String(), Aside: l.review.Mask(aside.String())}
 }
 
 // setbacks tell a fixer what came of an earlier answer.

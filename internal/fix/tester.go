@@ -128,7 +128,7 @@ func (t *tester) announce() {
 
 // show tells the user of an outcome, and cuts its output down to what is worth keeping.
 func (t *tester) show(outcome suite.Outcome, occasion string) suite.Outcome {
-	t.tell(toneOf(outcome.Status == suite.Passed), occasion+outcome.String())
+	t.tell(toneOf(outcome.Status == suite.Passed), occasion+t.runner.Redactor.String(outcome.String()))
 	outcome.Output = outcome.Excerpt(maxOutput)
 	return outcome
 }
@@ -140,7 +140,7 @@ func (t *tester) checks(ctx context.Context, tree git.ID) (checks []finding.Chec
 		if err != nil {
 			return checks, err
 		}
-		check := finding.Check{Command: command.String(), Passed: outcome.Status == suite.Passed}
+		check := finding.Check{Command: t.runner.Redactor.String(command.String()), Passed: outcome.Status == suite.Passed}
 		if !check.Passed {
 			check.Failures, check.Output = slices.Concat(outcome.Failed, outcome.Unbuilt), outcome.Output
 		}
