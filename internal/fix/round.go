@@ -107,7 +107,7 @@ func (a *attempt) take(p proposal, err error, approved bool) {
 }
 
 func (l *loop) editable() edit.Tree {
-	return edit.Tree{Change: l.at.plan.Change(), Content: l.reviews.Store.Content, Exclude: l.review.Settings.Exclude}
+	return edit.Tree{Change: l.at.plan.Change(), Content: l.reviews.Store.Content, Redactor: l.Runner.Redactor, Exclude: l.review.Settings.Exclude}
 }
 
 // with gives the tree that a fix makes of the present one.

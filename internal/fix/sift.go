@@ -79,7 +79,7 @@ func (l *loop) try(ctx context.Context, earlier git.ID, b batch) (git.ID, *failu
 		return "", nil, err
 	}
 	if len(b.attempts) == 1 || earlier != l.at.tree() {
-		l.tests.about = fmt.Sprintf("Testing the fix of %s", b.attempts[len(b.attempts)-1].finding.Where())
+		l.tests.about = "Testing the fix of " + b.attempts[len(b.attempts)-1].finding.Where()
 	} else {
 		l.tests.about = fmt.Sprintf("Testing %d fixes together", len(b.attempts))
 	}

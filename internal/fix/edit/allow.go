@@ -11,6 +11,7 @@ import (
 	"inquest/internal/source/change"
 	"inquest/internal/source/filetype"
 	"inquest/internal/source/git"
+	"inquest/internal/source/redact"
 	"inquest/internal/source/target"
 	"inquest/internal/text"
 )
@@ -54,6 +55,21 @@ func (t Tree) unreviewed(name string) bool {
 	}
 	return filetype.IsLock(name) || filetype.VendorFolder(name) != "" ||
 		slices.ContainsFunc(t.Exclude, func(glob string) bool { return filetype.Matches(glob, name) })
+}
+
+// keepsSecrets refuses a fix that takes away what a secret is known by, such as the line that begins a private key.
+// The next review would be sent the rest.
+func (t Tree) keepsSecrets(fix Fix) error {
+	files, err := t.Apply(fix)
+	for _, name := range fix.Files() {
+		if before, unread := t.Change.After.Read(name); err == nil && unread == nil && len(before.Secrets) > 0 {
+			after, _ := t.Redactor.File(name, text.Decode(files[name]))
+			if strings.Count(after, redact.Placeholder) < strings.Count(strings.Join(before.Lines, "\n"), redact.Placeholder) {
+				return fmt.Errorf("the edits of %s would unmask a secret; leave the lines around it alone", text.Name(name))
+			}
+		}
+	}
+	return err
 }
 
 // clash reports whether two files cannot both exist everywhere: one is the other's folder, or its twin in letter case.

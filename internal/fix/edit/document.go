@@ -119,8 +119,20 @@ func (d document) spell(s splice) ([]line, error) {
 		})
 		lines = append(lines, line{spelled, d.endingAt(s.from)})
 	}
+	if err == nil && !slices.Equal(d.with(s.from, s.to, lines).shown(), slices.Replace(d.shown(), s.from, s.to, s.added...)) {
+		err = errors.New("in the file's encoding it would read as something else")
+	}
 	return lines, err
 }
+
+// with is the document with some of its lines replaced.
+func (d document) with(from, to int, lines []line) document {
+	d.lines = slices.Concat(d.lines[:from], lines, d.lines[to:])
+	return d
+}
+
+// shown is the lines as a model would see them, but for masking.
+func (d document) shown() []string { return text.Lines(text.Visible(text.Decode(d.bytes()))) }
 
 // shownRun matches what show makes of an unusual run.
 var shownRun = regexp.MustCompile(`(?:[^\t -~]|<U\+[0-9A-F]{4,6}>)+`)

@@ -20,9 +20,10 @@ type Edit struct{ File, Old, New string }
 
 // Tree is the code that edits are made to: the head of a change.
 type Tree struct {
-	Change  *change.Change
-	Content func(git.Entry) ([]byte, error) // unmasked
-	Exclude []string                        // the user's globs
+	Change   *change.Change
+	Content  func(git.Entry) ([]byte, error) // unmasked
+	Redactor *redact.Redactor
+	Exclude  []string // the user's globs
 }
 
 // Fix is some changes that do not overlap, in order.
@@ -52,6 +53,9 @@ func (t Tree) Resolve(edits []Edit) (Fix, error) {
 		if err != nil {
 			return nil, fmt.Errorf("edit %d, of %s: %w", i+1, text.Name(text.Clip(e.File, 200)), err)
 		}
+	}
+	if err := t.keepsSecrets(fix); err != nil {
+		return nil, err
 	}
 	return fix, nil
 }
@@ -180,7 +184,7 @@ func (t Tree) Apply(f Fix) (map[string][]byte, error) {
 		}
 		for _, s := range slices.Backward(f) {
 			if s.file == name {
-				doc.lines = slices.Replace(doc.lines, s.from, s.to, s.lines...)
+				doc = doc.with(s.from, s.to, s.lines)
 			}
 		}
 		files[name] = doc.bytes()

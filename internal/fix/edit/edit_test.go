@@ -22,7 +22,7 @@ func treeOf(files map[string]string) Tree {
 		entries = append(entries, git.Entry{Path: name, Mode: map[bool]git.Mode{true: git.Symlink, false: git.Regular}[strings.HasPrefix(name, "link")]})
 	}
 	content := func(e git.Entry) ([]byte, error) { return []byte(files[e.Path]), nil }
-	return Tree{Change: &change.Change{After: snapshot.New(entries, content, &redact.Redactor{})}, Content: content}
+	return Tree{Change: &change.Change{After: snapshot.New(entries, content, &redact.Redactor{})}, Content: content, Redactor: &redact.Redactor{}}
 }
 
 func edited(tree Tree, name string, edits ...Edit) (string, error) {
@@ -36,34 +36,37 @@ func edited(tree Tree, name string, edits ...Edit) (string, error) {
 
 func TestEditsLandOnTheRealBytes(t *testing.T) {
 	key := "key = '" + gittest.Token(1) + "'\n"
+	pem := "-----BEGIN RSA " + "PRIVATE KEY-----\n" + gittest.Random(1, 64) + "\n" + gittest.Random(2, 64) + "\n-----END RSA PRIVATE KEY-----\n"
 	for name, test := range map[string]struct{ raw, old, new, want, problem string }{
-		"within a line":         {raw: "a = 1\nb = 2\n", old: "= 2", new: "= 3", want: "a = 1\nb = 3\n"},
-		"insertion":             {raw: "a\nb\n", old: "b\n", new: "x\nb\n", want: "a\nx\nb\n"},
-		"deletion":              {raw: "a\nb\nc\n", old: "b\n", want: "a\nc\n"},
-		"joined lines":          {raw: "a\nb\n", old: "a\n", new: "a ", want: "a b\n"},
-		"an empty file":         {new: "a", want: "a\n"},
-		"CRLF":                  {raw: "a\r\nb\r\n", old: "a\nb", new: "a\nx\ny", want: "a\r\nx\r\ny\r\n"},
-		"CRLF in the answer":    {raw: "a\nb\n", old: "a\r\nb", new: "x\r\nb", want: "x\nb\n"},
-		"mixed endings":         {raw: "a\r\nb\nc\r\nd\n", old: "a\nb\nc", new: "x\nb\ny", want: "x\r\nb\ny\r\nd\n"},
-		"no final newline":      {raw: "a\r\nb", old: "b\n", new: "b\nc\n", want: "a\r\nb\r\nc"},
-		"byte-order mark":       {raw: "\ufeffa\n", old: "a", new: "x\na", want: "\ufeffx\na\n"},
-		"UTF-16":                {raw: "\xff\xfea\x00\r\x00\n\x00", old: "a", new: "é\na", want: "\xff\xfe\xe9\x00\r\x00\n\x00a\x00\r\x00\n\x00"},
-		"big-endian UTF-16":     {raw: "\xfe\xff\x00a\x00\n", old: "a", new: "b", want: "\xfe\xff\x00b\x00\n"},
-		"broken UTF-16":         {raw: "\xff\xfea\x00\n\x00\x00\xd8", old: "a", new: "b", problem: "not valid UTF-16"},
-		"Latin-1 elsewhere":     {raw: "# caf\xe9\na\n", old: "a\n", new: "b\n", want: "# caf\xe9\nb\n"},
-		"Latin-1 on the line":   {raw: "x # caf\xe9\n", old: "x #", new: "y #", want: "y # caf\xe9\n"},
-		"Latin-1 in doubt":      {raw: "x # \xe9 \xe8\n", old: "x #", new: "y #", problem: "not UTF-8"},
-		"UTF-8 into Latin-1":    {raw: "# caf\xe9\nx\n", old: "x", new: "é", problem: "only ASCII"},
-		"a hidden character":    {raw: "x = 'a\u200bb'\n", old: "x = 'a<U+200B>b'", new: "y = 'a<U+200B>b'", want: "y = 'a\u200bb'\n"},
-		"a new hidden one":      {raw: "x\n", old: "x", new: "x\u202e", problem: "invisible"},
-		"beside a secret":       {raw: key + "a\n", old: "key = '[REDACTED]'\na\n", new: "key = '[REDACTED]'\nb\n", want: key + "b\n"},
-		"writing a placeholder": {raw: key + "a = 1\n", old: "a = 1", new: "a = '[REDACTED]'", problem: "holds a secret"},
-		"changing a secret":     {raw: key, old: "key =", new: "token =", problem: "holds a secret"},
-		"removing a secret":     {raw: key, old: "'[REDACTED]'", new: "None", problem: "holds a secret"},
-		"no match":              {raw: "a\n", old: "4+ a", problem: "not in the file"},
-		"two matches":           {raw: "aaa\n", old: "aa", problem: "more than once"},
-		"overwriting":           {raw: "a\n", new: "b\n", problem: "the file exists"},
-		"binary":                {raw: "\x00\x00\x00a", old: "a", problem: "binary"},
+		"within a line":           {raw: "a = 1\nb = 2\n", old: "= 2", new: "= 3", want: "a = 1\nb = 3\n"},
+		"insertion":               {raw: "a\nb\n", old: "b\n", new: "x\nb\n", want: "a\nx\nb\n"},
+		"deletion":                {raw: "a\nb\nc\n", old: "b\n", want: "a\nc\n"},
+		"joined lines":            {raw: "a\nb\n", old: "a\n", new: "a ", want: "a b\n"},
+		"an empty file":           {new: "a", want: "a\n"},
+		"CRLF":                    {raw: "a\r\nb\r\n", old: "a\nb", new: "a\nx\ny", want: "a\r\nx\r\ny\r\n"},
+		"CRLF in the answer":      {raw: "a\nb\n", old: "a\r\nb", new: "x\r\nb", want: "x\nb\n"},
+		"mixed endings":           {raw: "a\r\nb\nc\r\nd\n", old: "a\nb\nc", new: "x\nb\ny", want: "x\r\nb\ny\r\nd\n"},
+		"no final newline":        {raw: "a\r\nb", old: "b\n", new: "b\nc\n", want: "a\r\nb\r\nc"},
+		"byte-order mark":         {raw: "\ufeffa\n", old: "a", new: "x\na", want: "\ufeffx\na\n"},
+		"UTF-16":                  {raw: "\xff\xfea\x00\r\x00\n\x00", old: "a", new: "é\na", want: "\xff\xfe\xe9\x00\r\x00\n\x00a\x00\r\x00\n\x00"},
+		"big-endian UTF-16":       {raw: "\xfe\xff\x00a\x00\n", old: "a", new: "b", want: "\xfe\xff\x00b\x00\n"},
+		"broken UTF-16":           {raw: "\xff\xfea\x00\n\x00\x00\xd8", old: "a", new: "b", problem: "not valid UTF-16"},
+		"Latin-1 elsewhere":       {raw: "# caf\xe9\na\n", old: "a\n", new: "b\n", want: "# caf\xe9\nb\n"},
+		"Latin-1 on the line":     {raw: "x # caf\xe9\n", old: "x #", new: "y #", want: "y # caf\xe9\n"},
+		"Latin-1 in doubt":        {raw: "x # \xe9 \xe8\n", old: "x #", new: "y #", problem: "not UTF-8"},
+		"UTF-8 into Latin-1":      {raw: "# caf\xe9\nx\n", old: "x", new: "é", problem: "only ASCII"},
+		"a false byte-order mark": {raw: "x\xff\xfe\n", old: "x", problem: "something else"},
+		"a hidden character":      {raw: "x = 'a\u200bb'\n", old: "x = 'a<U+200B>b'", new: "y = 'a<U+200B>b'", want: "y = 'a\u200bb'\n"},
+		"a new hidden one":        {raw: "x\n", old: "x", new: "x\u202e", problem: "invisible"},
+		"beside a secret":         {raw: key + "a\n", old: "key = '[REDACTED]'\na\n", new: "key = '[REDACTED]'\nb\n", want: key + "b\n"},
+		"writing a placeholder":   {raw: key + "a = 1\n", old: "a = 1", new: "a = '[REDACTED]'", problem: "holds a secret"},
+		"changing a secret":       {raw: key, old: "key =", new: "token =", problem: "holds a secret"},
+		"removing a secret":       {raw: key, old: "'[REDACTED]'", new: "None", problem: "holds a secret"},
+		"unmasking a key":         {raw: pem, old: pem[:32], problem: "unmask"},
+		"no match":                {raw: "a\n", old: "4+ a", problem: "not in the file"},
+		"two matches":             {raw: "aaa\n", old: "aa", problem: "more than once"},
+		"overwriting":             {raw: "a\n", new: "b\n", problem: "the file exists"},
+		"binary":                  {raw: "\x00\x00\x00a", old: "a", problem: "binary"},
 	} {
 		got, err := edited(treeOf(map[string]string{"f.py": test.raw}), "f.py", Edit{"./f.py", test.old, test.new})
 		if got != test.want || (err == nil) != (test.problem == "") || err != nil && !strings.Contains(err.Error(), test.problem) {

@@ -40,7 +40,11 @@ func account(a finding.Attempt) []string {
 	if a.Summary != "" && !strings.Contains(a.Reason, a.Summary) {
 		facts = append(facts, "The fixer says: "+sentence(a.Summary))
 	}
-	if a.Reason != "" && a.Fate != finding.Undecided { // the question comes last, where it stays in view
+	switch {
+	case a.Reason == "", a.Fate == finding.Undecided: // the question comes last, where it stays in view
+	case a.Fate.Kept():
+		facts = append(facts, "The review says: "+sentence(a.Reason))
+	default:
 		facts = append(facts, sentence(a.Reason))
 	}
 	if a.Proven {
