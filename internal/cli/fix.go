@@ -95,7 +95,7 @@ func (a *app) fix(ctx context.Context, o *fixOptions) error {
 		return err
 	}
 	o.loop.Runner, o.loop.SavePatch = r.Runner(), (&output{file: o.loop.Patch}).write
-	o.loop.Runner.Test = o.test
+	o.loop.Runner.Test = r.Settings.Test
 	outcome, err := a.runLoop(ctx, r, reviews, o.loop)
 	switch {
 	case err != nil:
