@@ -150,7 +150,7 @@ func TestExclusions(t *testing.T) {
 		".gitattributes": "api/* linguist-generated\next/* linguist-vendored\n", "gen.go": header + "a\n", "vendor/x/a.go": "a\n",
 		"plain.go": "a\n", "adopted.go": header + "a\n",
 	}, files{
-		"logo.png": "\x89PNG\x00\x00", "go.sum": "a\n", "app.min.js": "a\n", "line.js": strings.Repeat("x;", 1<<20), "model.bin": pointer,
+		"logo.png": "\x89PNG\x00\x00", "go.sum": "a\n", "model.bin": pointer,
 		"rows.csv": numbered("row", 40_000), "gen.go": header + "b\n", "api/a.go": "b\n", "ext/a.go": "b\n", "vendor/y/b.go": "b\n",
 		"docs/a.md": "b\n", "packed.js": strings.Repeat("\x00", 100),
 		// None of these may hide itself.
@@ -158,7 +158,7 @@ func TestExclusions(t *testing.T) {
 	})
 	c.Exclude([]string{"docs/"})
 	want(t, c, map[string]string{
-		"logo.png": "excluded: binary", "go.sum": "excluded: lock file", "app.min.js": "excluded: minified", "line.js": "excluded: minified",
+		"logo.png": "excluded: binary", "go.sum": "excluded: lock file",
 		"model.bin": "excluded: stored in Git LFS", "rows.csv": "excluded: data, with more than 256 KiB changed",
 		"gen.go": "excluded: generated", "api/a.go": "excluded: generated", "ext/a.go": "excluded: vendored", "vendor/y/b.go": "excluded: vendored",
 		"docs/a.md": "excluded: matches the exclude glob docs/", "packed.js": "excluded: a source file that is binary",

@@ -58,7 +58,7 @@ func IsSource(name string) bool {
 
 // IsData reports whether the file is of a sort that holds records or output, and nothing that runs.
 func IsData(name string) bool {
-	return hasExtension(name, "csv tsv json jsonl ndjson geojson har xml svg log snap golden out dat po") && !oneOf(base(name), "package.json pom.xml")
+	return hasExtension(name, "csv tsv json jsonl ndjson geojson har xml svg log snap golden out dat po map") && !oneOf(base(name), "package.json pom.xml")
 }
 
 // IsProse reports whether the file is a document for people.
