@@ -19,6 +19,9 @@ func Decode(data []byte) string {
 	return strings.ReplaceAll(string(decoded), "\r\n", "\n")
 }
 
+// DecodeDocument is Decode for Markdown and YAML, where a lone CR ends a line too. In code it stays, to be seen.
+func DecodeDocument(data []byte) string { return strings.ReplaceAll(Decode(data), "\r", "\n") }
+
 // Lines splits s into lines, without their endings.
 func Lines(s string) []string {
 	if s == "" {

@@ -2,6 +2,7 @@ package vault
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -20,7 +21,7 @@ type document struct {
 	header []string // the lines between the two ---
 	body   []string
 	fields []config.Field
-	crlf   bool
+	ending string // of its lines, if that is not LF
 	lossy  bool // it has bytes that are not text, which writing it back would replace
 }
 
@@ -28,13 +29,13 @@ type document struct {
 const versionKey = "inquest"
 
 func parse(name string, data []byte) (*document, error) {
-	content := text.Decode(data)
+	content := text.DecodeDocument(data)
 	header, body, err := text.FrontMatter(content)
 	if err != nil {
 		return nil, err
 	}
 	d := &document{
-		name: name, header: text.Lines(strings.TrimLeft(header, "\n")), body: text.Lines(body), crlf: bytes.Contains(data, []byte("\r\n")),
+		name: name, header: text.Lines(strings.TrimLeft(header, "\n")), body: text.Lines(body), ending: ending(data),
 		lossy: !utf8.Valid(data) && strings.ContainsRune(content, utf8.RuneError),
 	}
 	if d.fields, err = config.ParseYAML(name, header); err != nil {
@@ -44,6 +45,16 @@ func parse(name string, data []byte) (*document, error) {
 		return nil, errors.New("a newer inquest wrote it; upgrade to read it")
 	}
 	return d, nil
+}
+
+func ending(data []byte) string {
+	switch {
+	case bytes.Contains(data, []byte("\r\n")):
+		return "\r\n"
+	case bytes.Count(data, []byte("\r")) > bytes.Count(data, []byte("\n")):
+		return "\r"
+	}
+	return ""
 }
 
 func (d *document) isOurs() bool { return d.get(versionKey) != "" }
@@ -121,8 +132,5 @@ func (d *document) replace(key, written string, values []string) {
 
 func (d *document) bytes() []byte {
 	content := fmt.Sprintf("---\n%s\n---\n%s\n", strings.Join(d.header, "\n"), strings.TrimRight(strings.Join(d.body, "\n"), "\n"))
-	if d.crlf {
-		content = strings.ReplaceAll(content, "\n", "\r\n")
-	}
-	return []byte(content)
+	return []byte(strings.ReplaceAll(content, "\n", cmp.Or(d.ending, "\n")))
 }

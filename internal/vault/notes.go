@@ -54,7 +54,7 @@ func (v *Vault) newestFirst() []glance {
 	for _, name := range v.candidates(reviewsFolder) {
 		file := glance{name: name, updated: dateInName.FindString(path.Base(name))}
 		head, _ := disk.ReadPlain(v.dir, name, 2048) // if it fails, load will say why
-		file.read(text.Decode(head))
+		file.read(text.DecodeDocument(head))
 		files = append(files, file)
 	}
 	slices.SortFunc(files, func(a, b glance) int { return cmp.Or(cmp.Compare(b.updated, a.updated), cmp.Compare(b.name, a.name)) })

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -176,6 +177,23 @@ func TestTheOwnersEditsSurvive(t *testing.T) {
 	}
 	if r.Git("add", "--all"); strings.Contains(r.Git("ls-files"), "config.yaml") || strings.Contains(r.Git("ls-files"), localFolder) {
 		t.Errorf("git tracks %s", r.Git("ls-files"))
+	}
+}
+
+func TestANoteThatAnEditorSavedAgain(t *testing.T) {
+	for _, edit := range [][2]string{{"\n", "\r"}, {"\n", "\r\n"}, {"# ", "#\u00a0"}} {
+		_, v := newVault(t)
+		first := confirmed("Division by zero", "logic")
+		file := record(t, v, review("a", 1, first))
+		want := v.Notes("", 0)
+		rewrite(t, file, func(s string) string { return strings.ReplaceAll(s, edit[0], edit[1]) })
+		if diff := cmp.Diff(want, v.Notes("", 0), cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
+			t.Errorf("%q: %s", edit[1], diff)
+		}
+		again := record(t, v, review("a", 2, first, confirmed("Wrong total", "logic")))
+		if notes := v.Notes("", 0); again != file || len(notes[0].Entries) != 2 || !strings.Contains(read(t, file), edit[1]) {
+			t.Errorf("%q: got %q", edit[1], read(t, again))
+		}
 	}
 }
 

@@ -2,12 +2,15 @@ package vault
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"inquest/internal/testkit/gittest"
+	"inquest/internal/text"
+	md "inquest/internal/text/markdown"
 )
 
 func xavierVault() gittest.Files {
@@ -114,6 +117,19 @@ func FuzzAnyNote(f *testing.F) {
 		v := &Vault{mask: unmasked}
 		v.xavierEntries(d)
 		statements(d.body)
+		var lines []string
+		for _, section := range md.Sections(d.body) {
+			lines = append(lines, section.Lines...)
+		}
+		if !slices.Equal(lines, d.body) {
+			t.Errorf("the sections hold %q", lines)
+		}
+		for _, ending := range []string{"\r", "\r\n"} {
+			saved := "\ufeff" + strings.ReplaceAll(text.DecodeDocument([]byte(content)), "\n", ending)
+			if other, err := parse("name", []byte(saved)); err != nil || !slices.Equal(other.header, d.header) || !slices.Equal(other.body, d.body) {
+				t.Errorf("with %q it is %+v, %v", ending, other, err)
+			}
+		}
 		for _, e := range v.entries(d) {
 			d.mark(e, Fixed)
 		}

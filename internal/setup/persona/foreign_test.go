@@ -99,3 +99,13 @@ func TestAnOverrideLeavesAPersonaSwitchedOff(t *testing.T) {
 		}
 	}
 }
+
+func TestAPersonaWithCROnlyLineEndings(t *testing.T) {
+	for _, file := range []string{"../home/.inquest/personas/a.md", ".inquest/personas/a.md"} {
+		r := gittest.New(t, "main")
+		r.Commit(gittest.Files{file: "---\rname: b\r---\rOne.\rTwo.\r"})
+		if set, _, _ := loadFrom(t, r, "x"); set["b"].Lens != "One.\nTwo." {
+			t.Errorf("%s has the lens %q", file, set["b"].Lens)
+		}
+	}
+}

@@ -129,7 +129,7 @@ func (d dialect) readFolder(dir string, home config.Home) []file {
 				} else {
 					data, err = os.ReadFile(origin)
 				}
-				files = append(files, file{origin, text.Decode(data), err, !shared})
+				files = append(files, file{origin, text.DecodeDocument(data), err, !shared})
 			}
 		}
 	}

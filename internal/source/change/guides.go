@@ -116,7 +116,8 @@ func guideText(side *snapshot.Snapshot, name string) (string, error) {
 	case err != nil:
 		return "", err
 	}
-	return strings.Join(file.Lines, "\n"), nil
+	// A snapshot spells out a lone CR, which in a document ends a line.
+	return strings.ReplaceAll(strings.Join(file.Lines, "\n"), text.Visible("\r"), "\n"), nil
 }
 
 // applyEdits overrides the guides that the user has edited but not committed, and lists them.

@@ -14,7 +14,7 @@ type Section struct {
 }
 
 var (
-	heading = regexp.MustCompile(`^ {0,3}(#{1,6})[ \t]+(.*?)[ \t]*$`)
+	heading = regexp.MustCompile(`^ {0,3}(#{1,6})[\t\p{Zs}]+(.*?)[\t\p{Zs}]*$`) // some keyboards put a no-break space after #
 	fence   = regexp.MustCompile("^\\s*(`{3,}|~{3,})([^`]*)$")
 )
 
