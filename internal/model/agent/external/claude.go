@@ -128,7 +128,7 @@ func (claude) read(e exit, _ question) (o outcome) {
 		usage := event.Get("usage")
 		o = outcome{
 			answer: event.Get("result").Str, finished: true, status: count(event, "api_error_status"),
-			cost: event.Get("total_cost_usd").Float(), models: keys(event.Get("modelUsage")),
+			cost: max(0, event.Get("total_cost_usd").Float()), models: keys(event.Get("modelUsage")),
 			tokens: finding.Tokens{
 				Input: count(usage, "input_tokens"), Output: count(usage, "output_tokens"),
 				CacheRead: count(usage, "cache_read_input_tokens"), CacheWrite: count(usage, "cache_creation_input_tokens"),

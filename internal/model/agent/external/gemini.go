@@ -136,7 +136,7 @@ func (gemini) read(e exit, _ question) (o outcome) {
 			stats := event.Get("stats")
 			prompt, read := count(stats, "input_tokens"), count(stats, "cached")
 			// Only the total counts thinking.
-			o.tokens = finding.Tokens{Input: prompt - read, CacheRead: read, Output: max(count(stats, "output_tokens"), count(stats, "total_tokens")-prompt)}
+			o.tokens = finding.Tokens{Input: max(0, prompt-read), CacheRead: read, Output: max(count(stats, "output_tokens"), count(stats, "total_tokens")-prompt)}
 			o.models = keys(stats.Get("models"))
 			if o.finished = event.Get("status").Str == "success"; !o.finished {
 				o.problem = cmp.Or(event.Get("error.message").Str, warning, "no reason given")

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 	"net/http"
 	"regexp"
 	"strings"
@@ -38,15 +40,9 @@ func events(output string) iter.Seq2[string, gjson.Result] {
 	}
 }
 
-func count(usage gjson.Result, field string) int { return int(usage.Get(field).Int()) }
+func count(usage gjson.Result, field string) int { return max(0, int(usage.Get(field).Int())) }
 
-func keys(object gjson.Result) []string {
-	var names []string
-	for name := range object.Map() {
-		names = append(names, name)
-	}
-	return names
-}
+func keys(object gjson.Result) []string { return slices.Sorted(maps.Keys(object.Map())) }
 
 var (
 	loggedOut = regexp.MustCompile(`(?i)not logged in|(?:log|sign) ?in again|API key not valid|API key expired`)
