@@ -22,7 +22,7 @@ type document struct {
 	body   []string
 	fields []config.Field
 	ending string // of its lines, if that is not LF
-	lossy  bool // it has bytes that are not text, which writing it back would replace
+	lossy  bool   // it has bytes that are not text, which writing it back would replace
 }
 
 // versionKey holds the format's version. A file without it is someone else's, and is only read.

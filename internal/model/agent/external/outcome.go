@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"slices"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
