@@ -138,7 +138,11 @@ func (l *loader) list(ctx context.Context) (err error) {
 		file := File{Delta: delta}
 		files[file.Path()] = file
 	}
-	l.withholdCopies(files)
+	moved, err := l.movedToSecrets(ctx, deltas)
+	if err != nil {
+		return err
+	}
+	l.withholdCopies(files, moved)
 	for _, skipped := range l.target.Skipped {
 		if _, differs := files[skipped.Path]; !differs {
 			file := File{Delta: git.Delta{New: skipped.Path}}

@@ -231,6 +231,22 @@ func TestSecretFilesAreWithheldUnderAnyName(t *testing.T) {
 	}
 }
 
+func TestAnUnstagedMoveToASecretsName(t *testing.T) {
+	r := gittest.New(t, "main")
+	r.Commit(files{".gitignore": ".env\n", "a.txt": numbered("a", 9), "b.txt": numbered("b", 9), "c.sh": numbered("c", 9), "gone.txt": "a 1\nother words\n"})
+	for from, to := range map[string]string{"a.txt": ".env", "b.txt": "prod.env", "c.sh": ".envrc", "gone.txt": "../gone.txt"} {
+		if err := os.Rename(r.Path(from), r.Path(to)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r.Write(files{"prod.env": numbered("b", 7) + "edited\n"})
+	const withheld = "excluded: " + string(snapshot.SecretFile)
+	want(t, changetest.Load(t, r, target.Spec{}), map[string]string{
+		"a.txt": withheld, "b.txt": withheld, "prod.env": withheld, ".envrc": withheld,
+		"c.sh": "excluded: withheld, since it has the content of a secret file", "gone.txt": "deleted|1-a 1|2-other words",
+	})
+}
+
 func TestSecretsAreMaskedOnEveryKindOfLine(t *testing.T) {
 	line := func(seed uint64) string { return "key = '" + gittest.Token(seed) + "'\n" }
 	var key strings.Builder

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -144,7 +141,7 @@ func (l *loader) applyEdits(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	working := l.workingFiles(names)
+	working := snapshot.New(l.workingEntries(names), l.readWorking, l.redactor)
 	var edited []string
 	for _, name := range names {
 		if rewritten[name] != nil || slices.ContainsFunc(committed.Paths(), func(twin string) bool { return twin != name && strings.EqualFold(twin, name) }) {
@@ -160,21 +157,4 @@ func (l *loader) applyEdits(ctx context.Context) ([]string, error) {
 		edited = append(edited, name)
 	}
 	return edited, nil
-}
-
-func (l *loader) workingFiles(names []string) *snapshot.Snapshot {
-	var entries []git.Entry
-	for _, name := range names {
-		if info, err := os.Lstat(filepath.Join(l.repo.Root, name)); err == nil && info.Mode().IsRegular() {
-			entries = append(entries, git.Entry{Path: name, Mode: git.Regular, Size: info.Size()})
-		}
-	}
-	return snapshot.New(entries, func(e git.Entry) ([]byte, error) {
-		file, err := os.OpenInRoot(l.repo.Root, e.Path)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		return io.ReadAll(file)
-	}, l.redactor)
 }

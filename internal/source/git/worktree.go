@@ -145,3 +145,8 @@ func (w *Worktree) Ignored(ctx context.Context, dirs []string) ([]string, error)
 	}
 	return w.run.records(ctx, "", append([]string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"}, dirs...)...)
 }
+
+// IgnoredLoose lists what git ignores. A folder that is ignored whole is one path, which ends in a slash.
+func (w *Worktree) IgnoredLoose(ctx context.Context) ([]string, error) {
+	return w.run.records(ctx, "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+}

@@ -1,0 +1,29 @@
+package change
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+
+	"inquest/internal/source/git"
+)
+
+// workingEntries describes those of the named working files that are plain files.
+func (l *loader) workingEntries(names []string) []git.Entry {
+	var entries []git.Entry
+	for _, name := range names {
+		if info, err := os.Lstat(filepath.Join(l.repo.Root, name)); err == nil && info.Mode().IsRegular() {
+			entries = append(entries, git.Entry{Path: name, Mode: git.Regular, Size: info.Size()})
+		}
+	}
+	return entries
+}
+
+func (l *loader) readWorking(e git.Entry) ([]byte, error) {
+	file, err := os.OpenInRoot(l.repo.Root, e.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
