@@ -14,6 +14,9 @@ import (
 	"inquest/internal/text"
 )
 
+// eachCommitFlag is how the hook says that a change's commits will be published, and not just its outcome.
+const eachCommitFlag = "each-commit"
+
 func (a *app) prePushCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "pre-push remote [url]",
@@ -60,7 +63,7 @@ func (a *app) prePush(ctx context.Context, remote string) error {
 			fmt.Fprintf(a.stderr, "Reviewing the push to %s. `git push --no-verify` skips this.\n", text.Name(push.Ref))
 			review := a.reviewCommand()
 			review.SilenceErrors, review.SilenceUsage = true, true
-			review.SetArgs([]string{target})
+			review.SetArgs([]string{"--" + eachCommitFlag, target})
 			if code = cmp.Or(code, a.exit(ctx, review.ExecuteContext(ctx))); ctx.Err() != nil {
 				return exitInterrupted
 			}

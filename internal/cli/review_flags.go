@@ -75,6 +75,8 @@ func (a *app) reviewCommand() *cobra.Command {
 	flags.BoolVar(&o.Post.Wanted, "post", false, "publish the result to the pull request")
 	addVoteFlags(cmd, &o.Post)
 	flags.StringVar(&o.Resume, "resume", "", "go on with a `RUN` that waits for the host agent, on its own trees")
+	flags.BoolVar(&o.EachCommit, eachCommitFlag, false, "")
+	flags.Lookup(eachCommitFlag).Hidden = true
 	complete(cmd, "fail-on", "critical", "high", "medium", "low", "none")
 	return cmd
 }

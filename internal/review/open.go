@@ -21,6 +21,7 @@ import (
 	"inquest/internal/source/change"
 	"inquest/internal/source/git"
 	"inquest/internal/source/redact"
+	"inquest/internal/source/snapshot"
 	"inquest/internal/source/target"
 	"inquest/internal/stage/carry"
 	"inquest/internal/stage/check"
@@ -37,6 +38,7 @@ type Request struct {
 	Fresh      bool           // ignore the journal
 	Prove      bool           // run a test for each serious finding, in the review's Sandbox
 	Unconfined bool           // the user lets those tests run where there is no sandbox
+	EachCommit bool           // also look for secrets in the commits between the two trees
 	NoSave     bool
 	Artifacts  bool
 	Post       publish.Options // carried here so that a resumed run has them
@@ -160,7 +162,26 @@ func (r *Review) read(ctx context.Context) error {
 	}
 	r.fields, r.Change.Notices = slices.Concat(user, shared, overrides), slices.Concat(r.Change.Notices, ownNotices, notices)
 	r.readReplies(ctx)
-	r.checked, err = check.Run(r.Change)
+	if r.checked, err = check.Run(r.Change); err != nil || !r.Request.EachCommit {
+		return err
+	}
+	return r.withRemedy(r.checkCommits(ctx))
+}
+
+// checkCommits looks for secrets that only the commits between the change's two ends hold.
+func (r *Review) checkCommits(ctx context.Context) error {
+	base, head := git.ID(r.Change.Target.Base.Commit), git.ID(r.Change.Target.Head.Commit)
+	if base == "" || head == "" {
+		return nil
+	}
+	drafts, err := r.store.Drafts(ctx, base, head)
+	if err != nil {
+		return err
+	}
+	found, err := check.Drafts(r.Change, r.checked, drafts, func(file git.Entry) *snapshot.Snapshot {
+		return snapshot.New([]git.Entry{file}, r.store.Content, r.redactor)
+	})
+	r.checked = append(r.checked, found...)
 	return err
 }
 
