@@ -197,11 +197,19 @@ func (c *cast) playing(p persona.Persona) (agent.Agent, error) {
 	return nil, nil
 }
 
-// window is the smallest of the models' windows, since they share one briefing.
-func (c *cast) window() int {
+// window is the smallest window among the models that share the briefings. A persona's own counts only if it has a seat.
+func (c *cast) window(parts []part) int {
+	readers := append([]*player{c.lead, c.verifier}, c.debaters...)
+	for _, part := range parts {
+		for _, seat := range part.seats {
+			readers = append(readers, c.byName[seat.Model])
+		}
+	}
 	window := cmp.Or(c.review.Settings.ContextWindow, hostWindow)
-	for _, p := range c.players {
-		window = min(window, p.Window)
+	for _, p := range readers {
+		if p != nil {
+			window = min(window, p.Window)
+		}
 	}
 	return window
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"inquest/internal/finding"
@@ -53,21 +54,34 @@ func (r *Review) Plan(ctx context.Context) (*Plan, error) {
 	if err := p.narrow(); err != nil {
 		return nil, err
 	}
+	// Seats depend on the parts, and parts on the windows of those seated, so a smaller window means another try.
+	for window := math.MaxInt; p.cast.window(p.parts) < window; {
+		window = p.cast.window(p.parts)
+		if err := p.brief(ctx, window); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// brief divides the change into parts that fit a window, and seats a panel for each.
+func (p *Plan) brief(ctx context.Context, window int) error {
+	r := p.review
 	briefed, notices, err := briefing.Write(ctx, briefing.Source{
-		Change: r.Change, Files: p.step.Ask, Memory: p.memory.Memory, Window: p.cast.window(), Risk: r.Personas.Risk,
+		Change: r.Change, Files: p.step.Ask, Memory: p.memory.Memory, Window: window, Risk: r.Personas.Risk,
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	p.Notices = slices.Concat(r.Notices(), p.cast.notices, notices)
+	p.Notices, p.parts = slices.Concat(r.Notices(), p.cast.notices, notices), nil
 	for _, b := range briefed {
 		seats, err := p.seat(b.Files)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		p.parts = append(p.parts, part{b, seats})
 	}
-	return p, nil
+	return nil
 }
 
 // name identifies a run by what it reviews and how, so that the same command finds the same run.
