@@ -69,7 +69,7 @@ func apis() []vendor {
 
 // Keys lists the API keys in the environment, so that they can be masked wherever they turn up.
 func (e Env) Keys() []string {
-	keys := []string{e.value("CODEX_API_KEY"), e.value("ANTHROPIC_AUTH_TOKEN")} // which only the agents use
+	keys := []string{e.value("CODEX_API_KEY"), e.value("ANTHROPIC_AUTH_TOKEN"), e.value("CLAUDE_CODE_OAUTH_TOKEN")} // which only the agents use
 	for _, a := range keyedAPIs() {
 		for _, name := range a.keyVariables {
 			keys = append(keys, e.value(name))

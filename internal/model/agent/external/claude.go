@@ -38,6 +38,9 @@ func Claude() Maker {
 
 var claudeProvider = regexp.MustCompile(`^(?:ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(?:BEDROCK|VERTEX|FOUNDRY))$`)
 
+// claudeToken holds a login that `claude setup-token` made, for where there is no browser.
+const claudeToken = "CLAUDE_CODE_OAUTH_TOKEN" //nolint:gosec // a variable's name
+
 // claudeLogin prefers a login to an API key, which Claude Code would let win without a word.
 func claudeLogin(ctx context.Context, p process, e Environment) (Login, error) {
 	if login, ok := cloudLogin(e); ok {
@@ -58,6 +61,11 @@ func claudeLogin(ctx context.Context, p process, e Environment) (Login, error) {
 		return byKey, nil
 	} else if isThirdParty(address) {
 		return Login{}, errors.New("ANTHROPIC_BASE_URL names a gateway; export its key as ANTHROPIC_AUTH_TOKEN or ANTHROPIC_API_KEY")
+	}
+	if e.first(claudeToken) != "" {
+		login := keyLogin(e, claudeToken)
+		login.Billing = "on the Claude subscription of " + claudeToken + " (costs are list prices)"
+		return login, nil
 	}
 	ended, err := p.withArgs("--restricted", "auth", "status").run(ctx)
 	status := gjson.Parse(ended.stdout)

@@ -137,6 +137,32 @@ func TestSettingsThatAReviewCannotHonour(t *testing.T) {
 	}
 }
 
+func TestAnExportedLoginGoesOnlyToItsOwnService(t *testing.T) {
+	for _, test := range []struct {
+		maker  Maker
+		set    string
+		passed bool
+	}{
+		{Claude(), "", true},
+		{Claude(), "ANTHROPIC_BASE_URL=https://gateway.invalid", false},
+		{Claude(), "CLAUDE_CODE_USE_BEDROCK=1", false},
+		{Codex(), "OPENAI_API_KEY=dummy", false},
+	} {
+		m := newMachine(t)
+		name, value, _ := strings.Cut(test.set, "=")
+		m.env[name], m.env["ANTHROPIC_API_KEY"], m.env[claudeToken] = value, "dummy-key", "dummy-login"
+		m.install(test.maker, `export -p >"$HOME/env"; echo "refused $`+claudeToken+`" >&2; exit 1`)
+		_, err := m.start(m.detect(test.maker), Job{}).Do(t.Context(), task(""))
+		wantError(t, err, "refused")
+		if got := m.read("env"); strings.Contains(got, "dummy-login") != test.passed || test.passed && strings.Contains(got, "dummy-key") {
+			t.Errorf("with %q, %s got:\n%s", test.set, test.maker.program, got)
+		}
+		if strings.Contains(err.Error(), "dummy-login") {
+			t.Errorf("the login is in %q", err)
+		}
+	}
+}
+
 func TestAGatewayNeverGetsTheLogin(t *testing.T) {
 	m := newMachine(t)
 	m.install(Claude(), "")
