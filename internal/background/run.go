@@ -14,15 +14,9 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"inquest/internal/exit"
 	"inquest/internal/finding"
 	"inquest/internal/model/agent/host"
-)
-
-// The exit codes of a review that this package has to tell apart.
-const (
-	exitUsage       = 2
-	exitIncomplete  = 3
-	exitInterrupted = 130
 )
 
 // Run is one background run.
@@ -51,7 +45,7 @@ type Status struct {
 	Command string          `json:"command"`
 	Started time.Time       `json:"started"`
 	State   State           `json:"state"`
-	Exit    *int            `json:"exit,omitempty"`    // the review's exit code, unless it is running
+	Exit    *exit.Code      `json:"exit,omitempty"`    // the review's exit code, unless it is running
 	Resume  string          `json:"resume,omitempty"`  // the run to resume once the pending tasks are answered
 	Pending []host.Pending  `json:"pending,omitempty"` // if it is waiting
 	Result  *finding.Result `json:"result,omitempty"`  // unless it is running or waiting
@@ -63,6 +57,10 @@ func (r *Run) path(file string) string { return filepath.Join(r.dir, file) }
 func (r *Run) read(file string) []byte {
 	data, _ := os.ReadFile(r.path(file))
 	return data
+}
+
+func (r *Run) write(file, content string) error {
+	return os.WriteFile(r.path(file), []byte(content), 0o600)
 }
 
 // Log is what the run has printed on standard error.
@@ -82,9 +80,10 @@ func (r *Run) Status() Status {
 	if r.Alive() {
 		return s
 	}
-	code, err := strconv.Atoi(string(r.read(exitFile)))
+	number, err := strconv.Atoi(string(r.read(exitFile)))
+	code := exit.Code(number)
 	if s.Exit = &code; err != nil {
-		return r.failed(s, exitIncomplete, "its process died before the review ended; run the same review to resume")
+		return r.failed(s, exit.Incomplete, "its process died before the review ended; run the same review to resume")
 	}
 	var handed struct {
 		Run     string
@@ -95,11 +94,11 @@ func (r *Run) Status() Status {
 	case json.Unmarshal(printed, &handed) == nil && handed.Pending != nil:
 		s.State, s.Resume, s.Pending = Waiting, handed.Run, handed.Pending
 	case json.Unmarshal(printed, &s.Result) != nil || s.Result == nil || s.Result.Schema != finding.Schema:
-		if code != exitUsage && code != exitInterrupted {
-			code = exitIncomplete
+		if code != exit.Usage && code != exit.Interrupted {
+			code = exit.Incomplete
 		}
 		return r.failed(s, code, "it left no result: "+r.complaint())
-	case code == exitInterrupted:
+	case code == exit.Interrupted:
 		s.State = Cancelled
 	default:
 		s.State = Finished
@@ -107,7 +106,7 @@ func (r *Run) Status() Status {
 	return s
 }
 
-func (r *Run) failed(s Status, code int, why string) Status {
+func (r *Run) failed(s Status, code exit.Code, why string) Status {
 	s.State, s.Exit = Failed, &code
 	s.Result = &finding.Result{Mode: finding.Panel, Round: 1, Created: r.Started, Target: finding.Target{Label: "background run " + r.Name}}
 	for _, mode := range []finding.Mode{finding.Quick, finding.Ultra} {
@@ -136,7 +135,7 @@ func (r *Run) Wait(ctx context.Context) Status {
 }
 
 // Cancel asks the run to stop as Ctrl-C would.
-func (r *Run) Cancel() error { return os.WriteFile(r.path(cancelFile), nil, 0o600) }
+func (r *Run) Cancel() error { return r.write(cancelFile, "") }
 
 // cancelled also holds for a run whose folder was deleted, since nobody could find or stop it any more.
 func (r *Run) cancelled() bool {

@@ -27,12 +27,14 @@ const (
 
 // The files of a run.
 const (
-	recordFile = "run.json" // appears once the lock is held
-	lockFile   = "lock"
-	cancelFile = "cancel"
-	stdoutFile = "stdout"
-	stderrFile = "stderr"
-	exitFile   = "exit"
+	recordFile   = "run.json" // appears once the lock is held
+	lockFile     = "lock"
+	begunFile    = "begun"    // appears once the trees are fixed and the plan is accepted
+	estimateFile = "estimate" // that nobody accepted
+	cancelFile   = "cancel"
+	stdoutFile   = "stdout"
+	stderrFile   = "stderr"
+	exitFile     = "exit"
 )
 
 const (

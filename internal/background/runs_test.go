@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"inquest/internal/exit"
 	"inquest/internal/finding"
 	"inquest/internal/text"
 )
@@ -33,26 +34,26 @@ func claim(t *testing.T, rs *Runs, name string, age time.Duration) *Worker {
 func TestPruneSparesTheRecentAndTheRunning(t *testing.T) {
 	rs := &Runs{t.TempDir(), "/repo"}
 	running := claim(t, rs, "bg-running", 2*maxAge)
-	must(t, claim(t, rs, "bg-old", 2*maxAge).Finish(0))
+	must(t, claim(t, rs, "bg-old", 2*maxAge).Finish(exit.Passed, nil))
 	if rs.prune(); len(rs.List()) != 1 {
 		t.Errorf("kept %d runs, want the running one", len(rs.List()))
 	}
 	for i := range maxKept + 5 {
-		must(t, claim(t, rs, fmt.Sprint("bg-", i), time.Duration(i)*time.Minute).Finish(0))
+		must(t, claim(t, rs, fmt.Sprint("bg-", i), time.Duration(i)*time.Minute).Finish(exit.Passed, nil))
 	}
 	rs.prune()
 	if kept := rs.List(); len(kept) != maxKept+1 || kept[0].Name != "bg-0" || kept[maxKept].Name != "bg-running" {
 		t.Errorf("kept %d runs, from %s", len(kept), kept[0].Name)
 	}
-	must(t, running.Finish(0))
+	must(t, running.Finish(exit.Passed, nil))
 }
 
 func TestARunWithoutAResultIsNoPass(t *testing.T) {
 	for _, printed := range []string{"", "null", "{}", `{"schema": 1, "verdict": "rea`} {
 		w := claim(t, &Runs{t.TempDir(), "/repo"}, "bg-run", 0)
 		must(t, os.WriteFile(w.run.path(stdoutFile), []byte(printed), 0o600))
-		must(t, w.Finish(0))
-		if s := w.run.Status(); s.State != Failed || *s.Exit != exitIncomplete || s.Result.Verdict != finding.Incomplete {
+		must(t, w.Finish(exit.Passed, nil))
+		if s := w.run.Status(); s.State != Failed || *s.Exit != exit.Incomplete || s.Result.Verdict != finding.Incomplete {
 			t.Errorf("after %q: %+v", printed, s)
 		}
 	}

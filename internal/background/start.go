@@ -10,20 +10,18 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"inquest/internal/exit"
+	"inquest/internal/review"
 )
 
 // WorkerFlag makes `inquest review` the process of the run that it names. That process calls Runs.Claim.
 const WorkerFlag = "background-run"
 
-// announcement begins the line that a review prints once its trees are fixed and its plan is sound.
-const announcement = "\nChange "
-
 // Order is a review to run.
 type Order struct {
 	Dir  string   // to run it in
 	Args []string // of `inquest review`, without those that choose the output
-	// Unconfirmed marks an ultra review without --yes, which is refused only after it has announced its estimate.
-	Unconfirmed bool
 }
 
 // Start starts a review, and returns once it has read its trees, so that later edits do not reach it.
@@ -43,11 +41,14 @@ func (rs *Runs) Start(ctx context.Context, order Order) (*Run, error) {
 		defer ended()
 		_ = cmd.Wait() // ProcessState says how it went
 	}()
-	announced := until(living, func() bool { return !order.Unconfirmed && strings.Contains("\n"+run.Log(), announcement) })
+	begun := until(living, func() bool { return run.read(begunFile) != nil })
 	if ctx.Err() != nil {
 		return nil, errors.Join(context.Cause(ctx), run.Cancel())
 	}
-	if !announced && (cmd.ProcessState.ExitCode() == exitUsage || run.read(recordFile) == nil) {
+	if estimate := run.read(estimateFile); estimate != nil {
+		return nil, errors.Join(&review.UnacceptedError{Estimate: string(estimate)}, os.RemoveAll(run.dir))
+	}
+	if !begun && (exit.Code(cmd.ProcessState.ExitCode()) == exit.Usage || run.read(recordFile) == nil) {
 		refusal := cmp.Or(run.complaint(), "the background run did not start: "+cmd.ProcessState.String())
 		return nil, errors.Join(errors.New(refusal), os.RemoveAll(run.dir))
 	}

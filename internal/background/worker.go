@@ -13,6 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"inquest/internal/exit"
+	"inquest/internal/review"
 	"inquest/internal/text"
 )
 
@@ -35,7 +37,7 @@ func (rs *Runs) Claim(name, command string) (*Worker, error) {
 	w := &Worker{run, flock.New(run.path(lockFile)), slot}
 	data, _ := json.Marshal(record{text.Digest(rs.worktree), command, time.Now()}) // it holds nothing that cannot be encoded
 	if err = w.lock.Lock(); err == nil {
-		err = os.WriteFile(run.path(recordFile), data, 0o600)
+		err = run.write(recordFile, string(data))
 	}
 	if err != nil {
 		return nil, errors.Join(err, w.release())
@@ -60,9 +62,15 @@ func (rs *Runs) takeSlot() (*flock.Flock, error) {
 // AwaitCancel reports whether the run was cancelled before ctx ended.
 func (w *Worker) AwaitCancel(ctx context.Context) bool { return until(ctx, w.run.cancelled) }
 
-// Finish records the review's exit code and ends the run.
-func (w *Worker) Finish(code int) error {
-	return errors.Join(os.WriteFile(w.run.path(exitFile), []byte(strconv.Itoa(code)), 0o600), w.release())
+// Begin tells Start that the review has fixed its trees and will not be refused.
+func (w *Worker) Begin() error { return w.run.write(begunFile, "") }
+
+// Finish records the review's exit code and the error behind it, and ends the run.
+func (w *Worker) Finish(code exit.Code, cause error) (err error) {
+	if refusal, ok := errors.AsType[*review.UnacceptedError](cause); ok {
+		err = w.run.write(estimateFile, refusal.Estimate)
+	}
+	return errors.Join(err, w.run.write(exitFile, strconv.Itoa(int(code))), w.release())
 }
 
 // release frees the slot first, so that whoever waited for this run can start another.

@@ -66,9 +66,7 @@ func (a *app) detach(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	run, err := runs.Start(cmd.Context(), background.Order{
-		Dir: a.dir, Args: reviewArguments(cmd), Unconfirmed: value("ultra") == "true" && value("yes") != "true",
-	})
+	run, err := runs.Start(cmd.Context(), background.Order{Dir: a.dir, Args: reviewArguments(cmd)})
 	if err != nil {
 		return err
 	}
@@ -129,25 +127,25 @@ func (a *app) work(cmd *cobra.Command, name string, review func() error) error {
 	if err != nil {
 		return err
 	}
-	worker, err := runs.Claim(name, commandLine(cmd))
-	if err != nil {
+	if a.worker, err = runs.Claim(name, commandLine(cmd)); err != nil {
 		return err
 	}
 	go func() {
 		watch, stop := context.WithTimeout(ctx, a.maxTime+overtime)
 		defer stop()
-		if worker.AwaitCancel(watch) {
+		if a.worker.AwaitCancel(watch) {
 			interrupt(errInterrupted)
 		}
 		interrupt(errOverdue) // the first cause stands
 	}()
 
 	cmd.SetContext(ctx)
-	code := a.exit(ctx, review())
+	cause := review()
+	code := a.exit(ctx, cause)
 	if code == exitInterrupted && errors.Is(context.Cause(ctx), errOverdue) {
 		code = exitIncomplete
 	}
-	if err := worker.Finish(int(code)); err != nil {
+	if err := a.worker.Finish(code, cause); err != nil {
 		a.complain(err)
 	}
 	return code

@@ -1,4 +1,4 @@
-// Package cli is the command line: one file for each command, all the wiring, and the exit codes.
+// Package cli is the command line: one file for each command, and all the wiring.
 package cli
 
 import (
@@ -15,32 +15,31 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
+	"inquest/internal/background"
+	"inquest/internal/exit"
 	"inquest/internal/output/style"
 	"inquest/internal/review"
 	"inquest/internal/setup/config"
 	"inquest/internal/text"
 )
 
-// exitCode ends a command that has already said all there is to say.
-type exitCode int
+type exitCode = exit.Code
 
-// The exit codes. Any other error is bad usage.
 const (
-	exitPassed      exitCode = 0
-	exitFindings    exitCode = 1
-	exitUsage       exitCode = 2
-	exitIncomplete  exitCode = 3
-	exitPending     exitCode = 4
-	exitInterrupted exitCode = 130
+	exitPassed      = exit.Passed
+	exitFindings    = exit.Findings
+	exitUsage       = exit.Usage
+	exitIncomplete  = exit.Incomplete
+	exitPending     = exit.Pending
+	exitInterrupted = exit.Interrupted
 )
-
-func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
 var errInterrupted = errors.New("interrupted; run the same command to resume")
 
 // app is what commands take from the process.
 type app struct {
-	maxTime               time.Duration // of a background run
+	maxTime               time.Duration      // of a background run
+	worker                *background.Worker // nil unless this is one
 	stdin, stdout, stderr *os.File
 	getenv                func(string) string
 	typed                 chan string // lines from the terminal, once a question has been asked

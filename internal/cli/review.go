@@ -45,6 +45,11 @@ func (a *app) review(ctx context.Context, world review.World, o *reviewOptions) 
 			return err
 		}
 	}
+	if a.worker != nil && plan.Asks() { // with nothing to ask, the result is at hand
+		if err := a.worker.Begin(); err != nil {
+			return err
+		}
+	}
 	outcome, err := a.execute(ctx, plan, r.Request.Mode)
 	switch {
 	case err != nil:
@@ -82,7 +87,7 @@ func (a *app) outOfReach(o *reviewOptions, cause error) error {
 
 func (a *app) confirm(ctx context.Context, plan *review.Plan) error {
 	if !isTerminal(a.stdin) || !isTerminal(a.stderr) {
-		return fmt.Errorf("an ultra review asks first, and there is no terminal; add --yes to accept this estimate: %s", estimate(plan))
+		return &review.UnacceptedError{Estimate: estimate(plan)}
 	}
 	if plan.Hosted() {
 		fmt.Fprint(a.stderr, row(a.screen(a.stderr), "Estimate", estimate(plan)))

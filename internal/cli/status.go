@@ -114,9 +114,9 @@ func (a *app) wait(ctx context.Context, o *output, name string) error {
 	s.Result.Diff = journal.Open(a.getenv).Diff(s.Result)
 	if err := a.print(o, s.Result); err != nil {
 		a.complain(err)
-		return cmp.Or(exitCode(*s.Exit), exitIncomplete)
+		return cmp.Or(*s.Exit, exitIncomplete)
 	}
-	return exitCode(*s.Exit)
+	return *s.Exit
 }
 
 func (a *app) cancelCommand() *cobra.Command {
@@ -153,7 +153,7 @@ func (a *app) cancel(ctx context.Context, name string) error {
 	case s.State == background.Running:
 		a.complain(fmt.Errorf("%s was asked to stop and has not yet; see `inquest status`", run.Name))
 		return exitIncomplete
-	case alive && *s.Exit == int(exitInterrupted):
+	case alive && *s.Exit == exitInterrupted:
 		fmt.Fprintf(a.stdout, "Cancelled %s. `inquest wait %[1]s` prints what it found, and the same review resumes.\n", run.Name)
 	default:
 		fmt.Fprintf(a.stdout, "%s has already ended. `inquest wait %[1]s` prints its result.\n", run.Name)

@@ -16,6 +16,7 @@ import (
 	"inquest/internal/finding"
 	"inquest/internal/forge/site"
 	"inquest/internal/model/agent/host"
+	"inquest/internal/review"
 	"inquest/internal/source/target"
 )
 
@@ -113,9 +114,11 @@ func (s Server) start(ctx context.Context, in startInput) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	run, err := runs.Start(ctx, background.Order{Dir: s.World.Dir, Args: args, Unconfirmed: in.Mode == finding.Ultra && !in.AcceptEstimate})
-	if err != nil {
-		return reply{}, errors.New(strings.Replace(err.Error(), "and there is no terminal; add --yes", "so ask the user, then set accept_estimate", 1))
+	run, err := runs.Start(ctx, background.Order{Dir: s.World.Dir, Args: args})
+	if refusal, ok := errors.AsType[*review.UnacceptedError](err); ok {
+		return reply{}, errors.New("an ultra review asks first, so ask the user, then set accept_estimate to accept this estimate: " + refusal.Estimate)
+	} else if err != nil {
+		return reply{}, err
 	}
 	return replyTo(run.Status()), nil
 }

@@ -25,6 +25,13 @@ type Spend struct {
 	Cost   *float64 `json:"cost_usd"`
 }
 
+// UnacceptedError refuses a review that has to ask first, where nobody can be asked.
+type UnacceptedError struct{ Estimate string }
+
+func (e *UnacceptedError) Error() string {
+	return "an ultra review asks first, and there is no terminal; add --yes to accept this estimate: " + e.Estimate
+}
+
 // What the high estimate assumes of each task.
 const (
 	readingTurns  = 4
