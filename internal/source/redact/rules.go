@@ -22,6 +22,7 @@ const (
 type rule struct {
 	keywords []string // in lower case; one must be in the text
 	detector func() *detect.Detector
+	passages func(content string) []string // that hold all of its matches
 }
 
 func (r rule) concerns(lower string) bool {
@@ -45,24 +46,24 @@ var rules = sync.OnceValue(func() []rule {
 	global := defaults.AllowList //nolint:staticcheck // the default rules are still written with it
 	global.Paths = nil
 	allowed := compile(config.ViperConfig{AllowList: global}).Allowlists
-	lazy := func(keywords []string, one func() config.Rule) rule {
+	lazy := func(keywords []string, pattern string, one func() config.Rule) rule {
 		return rule{keywords, sync.OnceValue(func() *detect.Detector {
 			r := one()
 			r.Keywords = nil // concerns has looked for them
 			d := detect.NewDetector(config.Config{Rules: map[string]config.Rule{r.RuleID: r}, Allowlists: allowed})
 			d.IgnoreGitleaksAllow = true
 			return d
-		})}
+		}), passagesFor(pattern)}
 	}
 	var all []rule
 	for i, source := range defaults.Rules {
 		keywords := strings.Split(strings.ToLower(strings.Join(source.Keywords, "\n")), "\n")
-		all = append(all, lazy(keywords, func() config.Rule {
+		all = append(all, lazy(keywords, source.Regex, func() config.Rule {
 			return compile(config.ViperConfig{Rules: defaults.Rules[i : i+1]}).Rules[source.ID]
 		}))
 	}
 	for _, own := range passwordRules() {
-		all = append(all, lazy(own.Keywords, func() config.Rule { return own }))
+		all = append(all, lazy(own.Keywords, own.Regex.String(), func() config.Rule { return own }))
 	}
 	return all
 })
@@ -72,8 +73,11 @@ func detectAll(path, content string) []report.Finding {
 	var hits []report.Finding
 	lower := strings.ToLower(content)
 	for _, r := range rules() {
-		if r.concerns(lower) {
-			hits = append(hits, r.detector().Detect(detect.Fragment{Raw: content, FilePath: path})...) //nolint:staticcheck // Detect takes no other type
+		if !r.concerns(lower) {
+			continue
+		}
+		for _, passage := range r.passages(content) {
+			hits = append(hits, r.detector().Detect(detect.Fragment{Raw: passage, FilePath: path})...) //nolint:staticcheck // Detect takes no other type
 		}
 	}
 	return hits
