@@ -127,8 +127,3 @@ func (c choice[T]) Set(word string) error {
 	*c.value = T(word)
 	return nil
 }
-
-func complete(cmd *cobra.Command, flag string, words ...string) {
-	// This fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
-}

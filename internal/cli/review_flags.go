@@ -13,7 +13,6 @@ import (
 	"inquest/internal/model/backend"
 	"inquest/internal/review"
 	"inquest/internal/setup/config"
-	"inquest/internal/source/git"
 	"inquest/internal/source/target"
 )
 
@@ -164,27 +163,4 @@ func oneOf[T any](fallback T, flags map[string]chosen[T]) (T, error) {
 		return c.value, nil
 	}
 	return fallback, nil
-}
-
-func (a *app) completeBranches(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	if files := cmd.Flags().Lookup("files"); files.Changed || cmd.ArgsLenAtDash() > 0 {
-		return nil, cobra.ShellCompDirectiveDefault
-	}
-	var names []string
-	if repo, err := git.Open(cmd.Context(), a.dir, a.getenv); err == nil {
-		refs, _ := repo.Branches(cmd.Context()) // a completion has nowhere to report a failure
-		for _, ref := range slices.Sorted(maps.Keys(refs)) {
-			names = append(names, strings.SplitN(ref, "/", 3)[2])
-		}
-	}
-	return names, cobra.ShellCompDirectiveDefault
-}
-
-func (a *app) completePersonas(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	set, _, _ := a.loadPersonas(cmd.Context()) // a completion has nowhere to report a failure
-	var names []string
-	for _, p := range set.Sorted() {
-		names = append(names, cobra.CompletionWithDesc(p.Name, p.Description))
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }

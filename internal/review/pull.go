@@ -9,8 +9,6 @@ import (
 	"inquest/internal/forge"
 	"inquest/internal/forge/publish"
 	"inquest/internal/forge/site"
-	"inquest/internal/model/backend"
-	"inquest/internal/source/redact"
 	"inquest/internal/source/target"
 	"inquest/internal/text"
 )
@@ -25,26 +23,6 @@ type pull struct {
 	client  forge.Client
 	token   string
 	base    string // for a local branch, the remote's copy of the base branch; "" if the request itself is the target
-}
-
-func newRedactor(world World, tokens ...string) *redact.Redactor {
-	return redact.New(slices.Concat(backend.Env{Getenv: world.Getenv}.Keys(), site.Tokens(world.Getenv), tokens)...)
-}
-
-// maskedError keeps an error's kind, and takes the secrets out of its words.
-type maskedError struct {
-	cause   error
-	message string
-}
-
-func (e maskedError) Error() string { return e.message }
-func (e maskedError) Unwrap() error { return e.cause }
-
-func (r *Review) masked(err error) error {
-	if err == nil {
-		return nil
-	}
-	return maskedError{err, r.redactor.String(err.Error())}
 }
 
 func (r *Review) connect(ctx context.Context, project site.Project) (*pull, error) {

@@ -24,7 +24,7 @@ func (m masked) Do(ctx context.Context, task Task) (Replies, error) {
 		replies[i] = escaped.ReplaceAllStringFunc(m.mask(reply), m.maskLiteral)
 	}
 	if err != nil {
-		err = maskedError{text.Line(m.mask(err.Error())), err}
+		err = text.Reword(err, text.Line(m.mask(err.Error())))
 	}
 	return replies, err
 }
@@ -44,11 +44,3 @@ func (m masked) maskLiteral(literal string) string {
 	data, _ := json.Marshal(clean) // a string always encodes
 	return string(data)
 }
-
-type maskedError struct {
-	message string
-	cause   error
-}
-
-func (e maskedError) Error() string { return e.message }
-func (e maskedError) Unwrap() error { return e.cause }

@@ -6,15 +6,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"inquest/internal/text"
 )
 
 func base(name string) string { return strings.ToLower(path.Base(name)) }
 
-func oneOf(s, words string) bool { return strings.Contains(" "+words+" ", " "+s+" ") }
-
 func hasExtension(name, extensions string) bool {
-	extension := strings.TrimPrefix(path.Ext(base(name)), ".")
-	return extension != "" && oneOf(extension, extensions)
+	return text.OneOf(strings.TrimPrefix(path.Ext(base(name)), "."), extensions)
 }
 
 var (
@@ -35,7 +34,7 @@ func IsSecret(name string) bool {
 	}
 	return envFile.MatchString(file) || secretData.MatchString(file) ||
 		hasExtension(name, "pem key p12 pfx jks keystore ppk kdbx tfstate") ||
-		oneOf(file, "id_rsa id_dsa id_ecdsa id_ed25519 .envrc .netrc _netrc .pgpass .pypirc .htpasswd .git-credentials credentials kubeconfig")
+		text.OneOf(file, "id_rsa id_dsa id_ecdsa id_ed25519 .envrc .netrc _netrc .pgpass .pypirc .htpasswd .git-credentials credentials kubeconfig")
 }
 
 // MayBePublic reports whether a secret file's name is also common for files that hold none, such as a certificate.
@@ -43,7 +42,7 @@ func MayBePublic(name string) bool { return hasExtension(name, "pem envrc yaml y
 
 // IsLock reports whether the file is a package manager's lock file.
 func IsLock(name string) bool {
-	return hasExtension(name, "lock lockb lockfile") || oneOf(base(name),
+	return hasExtension(name, "lock lockb lockfile") || text.OneOf(base(name),
 		"go.sum go.work.sum package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json package.resolved .terraform.lock.hcl")
 }
 
@@ -53,12 +52,12 @@ const sourceExtensions = "go py pyi js jsx mjs cjs ts tsx mts cts java kt kts sc
 
 // IsSource reports whether the file is a program's source.
 func IsSource(name string) bool {
-	return hasExtension(name, sourceExtensions) || oneOf(base(name), "makefile dockerfile")
+	return hasExtension(name, sourceExtensions) || text.OneOf(base(name), "makefile dockerfile")
 }
 
 // IsData reports whether the file is of a sort that holds records or output, and nothing that runs.
 func IsData(name string) bool {
-	return hasExtension(name, "csv tsv json jsonl ndjson geojson har xml svg log snap golden out dat po map") && !oneOf(base(name), "package.json pom.xml")
+	return hasExtension(name, "csv tsv json jsonl ndjson geojson har xml svg log snap golden out dat po map") && !text.OneOf(base(name), "package.json pom.xml")
 }
 
 // IsProse reports whether the file is a document for people.
@@ -72,6 +71,8 @@ func IsTest(name string) bool { return testFile.MatchString(name) }
 // VendorFolder gives the folder of other people's code that holds the file, or "".
 func VendorFolder(name string) string {
 	folders := strings.Split(path.Dir(name), "/")
-	i := slices.IndexFunc(folders, func(folder string) bool { return oneOf(folder, "vendor node_modules third_party bower_components") })
+	i := slices.IndexFunc(folders, func(folder string) bool {
+		return text.OneOf(folder, "vendor node_modules third_party bower_components")
+	})
 	return strings.Join(folders[:i+1], "/")
 }

@@ -17,6 +17,8 @@ import (
 	ruby "github.com/tree-sitter/tree-sitter-ruby/bindings/go"
 	rust "github.com/tree-sitter/tree-sitter-rust/bindings/go"
 	typescript "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
+
+	"inquest/internal/text"
 )
 
 // What a node can be to the walk, besides a definition.
@@ -121,7 +123,7 @@ func load(language func() unsafe.Pointer, table nodes) func() grammar {
 		g.kinds = make([]Kind, g.language.NodeKindCount())
 		for id := range g.kinds {
 			for kind, types := range table {
-				if g.language.NodeKindIsNamed(uint16(id)) && oneOf(g.language.NodeKindForId(uint16(id)), types) {
+				if g.language.NodeKindIsNamed(uint16(id)) && text.OneOf(g.language.NodeKindForId(uint16(id)), types) {
 					g.kinds[id] = kind
 				}
 			}

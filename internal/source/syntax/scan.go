@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"inquest/internal/source/snapshot"
+	"inquest/internal/text"
 )
 
 // maxScanned is how much of a line is searched for the name that it defines.
@@ -36,7 +37,7 @@ func scan(lang language, lines []string) []Definition {
 			}
 			outer = found[b.index]
 		}
-		if len(open) > 0 && depth <= open[len(open)-1].indent && oneOf(trimmed, "} }; end") {
+		if len(open) > 0 && depth <= open[len(open)-1].indent && text.OneOf(trimmed, "} }; end") {
 			open = open[:len(open)-1]
 		}
 		if continues || !slices.Contains([]Kind{"", Class, Type, extension}, outer.Kind) {
@@ -53,7 +54,7 @@ func scan(lang language, lines []string) []Definition {
 // continues reports whether a line belongs to the definition above it, even though it is indented no deeper.
 func continues(line string) bool {
 	directive := line[0] == '#' && !strings.HasPrefix(line, "#define") && !strings.HasPrefix(line, "#[")
-	return directive || strings.ContainsAny(line[:1], `{})]"`) || oneOf(line, "end where public: private: protected:")
+	return directive || strings.ContainsAny(line[:1], `{})]"`) || text.OneOf(line, "end where public: private: protected:")
 }
 
 // definedBy gives the definition that a line of code opens within owner. It has no kind if there is none.

@@ -11,6 +11,7 @@ import (
 
 	"inquest/internal/source/redact"
 	"inquest/internal/source/snapshot"
+	"inquest/internal/text"
 )
 
 // Kind is the sort of thing that a definition defines.
@@ -108,7 +109,7 @@ func (d *Definition) settle() {
 
 // isImplicit reports whether a member is used without being named.
 func (d Definition) isImplicit() bool {
-	return d.Kind == Method && (d.Name == d.Owner || oneOf(d.Name, "constructor initialize __construct operator") ||
+	return d.Kind == Method && (d.Name == d.Owner || text.OneOf(d.Name, "constructor initialize __construct operator") ||
 		strings.HasPrefix(d.Name, "__") && strings.HasSuffix(d.Name, "__"))
 }
 
@@ -159,9 +160,4 @@ func lastWord(s string) (last string) {
 		last = word
 	}
 	return last
-}
-
-// oneOf reports whether word is in a list that is separated by spaces.
-func oneOf(word, list string) bool {
-	return word != "" && strings.Contains(" "+list+" ", " "+word+" ")
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
+
+	"inquest/internal/text"
 )
 
 // walker collects the definitions of one tree. It does not enter named functions, which is most of any file.
@@ -107,7 +109,7 @@ func (w *walker) name(node *sitter.Node, d *Definition) bool {
 			d.Kind = Function // a prototype, as opposed to a pointer to a function
 		case kind == "qualified_identifier":
 			d.Owner = w.text(node.ChildByFieldName("scope"))
-		case strings.Contains(kind, "pattern") || oneOf(kind, "attribute subscript call element_reference subscript_expression computed_property_name"):
+		case strings.Contains(kind, "pattern") || text.OneOf(kind, "attribute subscript call element_reference subscript_expression computed_property_name"):
 			return false // takes a value apart, or stores into one
 		}
 		node = next

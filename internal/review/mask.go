@@ -1,0 +1,21 @@
+package review
+
+import (
+	"slices"
+
+	"inquest/internal/forge/site"
+	"inquest/internal/model/backend"
+	"inquest/internal/source/redact"
+	"inquest/internal/text"
+)
+
+func newRedactor(world World, tokens ...string) *redact.Redactor {
+	return redact.New(slices.Concat(backend.Env{Getenv: world.Getenv}.Keys(), site.Tokens(world.Getenv), tokens)...)
+}
+
+func (r *Review) masked(err error) error {
+	if err == nil {
+		return nil
+	}
+	return text.Reword(err, r.redactor.String(err.Error()))
+}
