@@ -40,7 +40,7 @@ func (u Usage) And(more Usage) Usage {
 		return new(*a + *b)
 	}
 	return Usage{
-		Requests: u.Requests + more.Requests, Tokens: u.Tokens.Plus(more.Tokens), Cost: sum(u.Cost, more.Cost), Saved: sum(u.Saved, more.Saved),
+		Requests: u.Requests + more.Requests, Tokens: u.Plus(more.Tokens), Cost: sum(u.Cost, more.Cost), Saved: sum(u.Saved, more.Saved),
 		Reused: u.Reused + more.Reused, Seconds: u.Seconds + more.Seconds,
 	}
 }
