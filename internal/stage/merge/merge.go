@@ -5,6 +5,7 @@ package merge
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"inquest/internal/finding"
 	"inquest/internal/text"
@@ -107,6 +108,26 @@ func Absorb(lead, other finding.Finding) finding.Finding {
 	slices.SortFunc(sources, func(a, b finding.Source) int { return cmp.Or(compareSources(a, b), cmp.Compare(a.Title, b.Title)) })
 	lead.RaisedBy = slices.Compact(sources)
 	return lead
+}
+
+// ListedApart reports whether some reviewer raised both findings, and so meant two things by them.
+func ListedApart(a, b finding.Finding) bool {
+	return slices.ContainsFunc(a.RaisedBy, func(x finding.Source) bool {
+		return slices.ContainsFunc(b.RaisedBy, func(y finding.Source) bool { return sameReviewer(x, y) })
+	})
+}
+
+// WithCases adds to a finding's impact the other ways in which its cause fails, once each. Merging must not hide
+// them, since a fix that the author checks against one case may leave the next.
+func WithCases(f finding.Finding, cases []finding.Finding) finding.Finding {
+	var told []Cause
+	for _, other := range cases {
+		cause := CauseOf(other)
+		if other.Title != f.Title && !strings.Contains(f.Impact, other.Title) && !slices.ContainsFunc(told, cause.Alike) {
+			f.Impact, told = strings.TrimSpace(f.Impact+" Also: "+strings.TrimSuffix(other.Title, ".")+"."), append(told, cause)
+		}
+	}
+	return f
 }
 
 func compareSources(a, b finding.Source) int {

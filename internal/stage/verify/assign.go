@@ -56,7 +56,11 @@ func (b Batch) Task(brief agent.Brief, all, dismissed []finding.Finding) agent.T
 	if related := b.related(all); len(related) > 0 {
 		body.WriteString("\nOthers are verifying these. Use them only for duplicate_of:\n")
 		for _, f := range related {
-			fmt.Fprintf(&body, "- %s, %s: %s\n", f.ID, f.Where(), f.Title)
+			words := f.Title
+			if b.hasFile(f.File) { // a title alone makes two faults of one place look alike
+				words += ". " + f.RootCause
+			}
+			fmt.Fprintf(&body, "- %s, %s: %s\n", f.ID, f.Where(), words)
 		}
 	}
 	if len(dismissed) > 0 {
@@ -94,7 +98,7 @@ func (b Batch) related(all []finding.Finding) []finding.Finding {
 	for _, f := range all {
 		switch {
 		case finding.Compare(f, last) >= 0 || b.has(f.ID):
-		case slices.ContainsFunc(b, func(own finding.Finding) bool { return own.File == f.File }):
+		case b.hasFile(f.File):
 			sameFile = append(sameFile, f)
 		default:
 			elsewhere = append(elsewhere, f)
@@ -106,4 +110,8 @@ func (b Batch) related(all []finding.Finding) []finding.Finding {
 
 func (b Batch) has(id string) bool {
 	return slices.ContainsFunc(b, func(f finding.Finding) bool { return f.ID == id })
+}
+
+func (b Batch) hasFile(name string) bool {
+	return slices.ContainsFunc(b, func(f finding.Finding) bool { return f.File == name })
 }

@@ -29,6 +29,7 @@ type verdict struct {
 	Severity      answer.Text `json:"severity"`
 	Confidence    answer.Text `json:"confidence"`
 	DuplicateOf   answer.Text `json:"duplicate_of"`
+	NewCase       answer.Text `json:"new_case"`
 	ConflictsWith answer.Text `json:"conflicts_with"`
 	PreExisting   answer.Text `json:"pre_existing"`
 	DesignFlaw    answer.Text `json:"design_flaw"`
@@ -39,6 +40,7 @@ type Ruling struct {
 	finding.Finding
 	Rejected      finding.Outcome // empty unless it was refuted or unproven
 	DuplicateOf   string
+	NewCase       bool   // it fails in a way that the one it duplicates does not mention
 	ConflictsWith string // a decision, as the verifier named it
 }
 
@@ -125,5 +127,5 @@ func (v verdict) rule(f finding.Finding, c *change.Change) (Ruling, error) {
 	f.Status, f.Severity, f.Confidence = finding.Confirmed, cmp.Or(severity, f.Severity), cmp.Or(confidence, f.Confidence)
 	f.PreExisting = v.PreExisting.Bool(f.PreExisting) && !c.Whole
 	f.DesignFlaw = v.DesignFlaw.Bool(f.DesignFlaw)
-	return Ruling{Finding: f, DuplicateOf: v.DuplicateOf.Line(), ConflictsWith: v.ConflictsWith.Line()}, nil
+	return Ruling{Finding: f, DuplicateOf: v.DuplicateOf.Line(), NewCase: v.NewCase.Bool(false), ConflictsWith: v.ConflictsWith.Line()}, nil
 }

@@ -17,6 +17,7 @@ func Settle(rulings []Ruling) (kept []finding.Finding, rejected []finding.Reject
 		home[r.ID] = i
 	}
 	absorbed := make([]bool, len(rulings))
+	cases := make([][]finding.Finding, len(rulings)) // for each ruling, the other ways to fail that it took in
 	for _, r := range slices.Clone(rulings) {
 		i := home[r.ID]
 		j, ok := home[r.DuplicateOf]
@@ -30,7 +31,10 @@ func Settle(rulings []Ruling) (kept []finding.Finding, rejected []finding.Reject
 		duplicate := rulings[from].Finding
 		if duplicate.Status != finding.Confirmed { // its rating was not upheld
 			duplicate.Severity, duplicate.Confidence, duplicate.PreExisting = finding.Low, finding.Doubtful, true
+		} else if r.NewCase || merge.ListedApart(duplicate, rulings[into].Finding) {
+			cases[into] = append(cases[into], duplicate)
 		}
+		cases[into] = append(cases[into], cases[from]...)
 		rulings[into].Finding, absorbed[from] = merge.Absorb(rulings[into].Finding, duplicate), true
 		for id, at := range home {
 			if at == from {
@@ -44,7 +48,7 @@ func Settle(rulings []Ruling) (kept []finding.Finding, rejected []finding.Reject
 		case r.Rejected != "":
 			rejected = append(rejected, r.Reject(r.Rejected, cmp.Or(r.Verification.Reason, "The verifier gave no reason.")))
 		default:
-			kept = append(kept, r.Finding)
+			kept = append(kept, merge.WithCases(r.Finding, cases[i]))
 		}
 	}
 	return kept, rejected

@@ -114,3 +114,21 @@ func TestSettle(t *testing.T) {
 		}
 	}
 }
+
+func TestADuplicateKeepsItsOwnWayToFail(t *testing.T) {
+	ruling := func(id, title, by string, newCase bool) Ruling {
+		f := claim(id, finding.High)
+		f.Status, f.Title, f.Impact, f.RaisedBy[0].Persona = finding.Confirmed, title, "It crashes.", by
+		return Ruling{Finding: f, DuplicateOf: "a", NewCase: newCase}
+	}
+	kept, _ := Settle([]Ruling{
+		ruling("a", "An empty list divides by zero", "correctness", false),
+		ruling("b", "A generator has no length", "correctness", false),
+		ruling("c", "Generators have no length", "testing", true),
+		ruling("d", "Nothing to average", "security", false),
+		ruling("e", "None cannot be summed", "performance", true),
+	})
+	if want := "It crashes. Also: A generator has no length. Also: None cannot be summed."; len(kept) != 1 || kept[0].Impact != want {
+		t.Errorf("got %+v, want the impact %q", kept, want)
+	}
+}
