@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"inquest/internal/background"
+	"inquest/internal/exit"
 	"inquest/internal/output/report"
 	"inquest/internal/source/git"
 )
@@ -142,8 +143,8 @@ func (a *app) work(cmd *cobra.Command, name string, review func() error) error {
 	cmd.SetContext(ctx)
 	cause := review()
 	code := a.exit(ctx, cause)
-	if code == exitInterrupted && errors.Is(context.Cause(ctx), errOverdue) {
-		code = exitIncomplete
+	if code == exit.Interrupted && errors.Is(context.Cause(ctx), errOverdue) {
+		code = exit.Incomplete
 	}
 	if err := a.worker.Finish(code, cause); err != nil {
 		a.complain(err)

@@ -23,17 +23,6 @@ import (
 	"inquest/internal/text"
 )
 
-type exitCode = exit.Code
-
-const (
-	exitPassed      = exit.Passed
-	exitFindings    = exit.Findings
-	exitUsage       = exit.Usage
-	exitIncomplete  = exit.Incomplete
-	exitPending     = exit.Pending
-	exitInterrupted = exit.Interrupted
-)
-
 var errInterrupted = errors.New("interrupted; run the same command to resume")
 
 // app is what commands take from the process.
@@ -68,16 +57,16 @@ func Main() int {
 }
 
 // exit reports an error, if it has not been, and maps it to a code.
-func (a *app) exit(ctx context.Context, err error) exitCode {
-	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
+func (a *app) exit(ctx context.Context, err error) exit.Code {
+	if code, ok := errors.AsType[exit.Code](err); ok || err == nil {
 		return code
 	}
 	if ctx.Err() != nil {
 		a.complain(errInterrupted)
-		return exitInterrupted
+		return exit.Interrupted
 	}
 	a.complain(err)
-	return exitUsage
+	return exit.Usage
 }
 
 func (a *app) complain(err error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/internal/demo"
+	"inquest/internal/exit"
 	"inquest/internal/finding"
 	"inquest/internal/model/agent/host"
 	"inquest/internal/model/backend"
@@ -69,7 +70,7 @@ func (a *app) demo(ctx context.Context, o *reviewOptions, keep string, recorded 
 	s := a.screen(a.stderr)
 	fmt.Fprintln(a.stderr, s.Hang(s.Bold("Demo    "), about, nil))
 	// Findings are the point of the demo, so they are no failure.
-	if err := a.review(ctx, world, o); !errors.Is(err, exitFindings) {
+	if err := a.review(ctx, world, o); !errors.Is(err, exit.Findings) {
 		return err
 	}
 	next := "Run `inquest review` in a repository of your own."

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"inquest/internal/exit"
 	"inquest/internal/journal"
 	"inquest/internal/model/agent/host"
 	"inquest/internal/model/backend"
@@ -76,7 +77,7 @@ func (a *app) doctor(ctx context.Context) error {
 	env.Commands = settings.Commands
 	c.models(ctx, env, settings)
 	if c.broken {
-		return exitUsage
+		return exit.Usage
 	}
 	return nil
 }

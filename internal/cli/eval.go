@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/internal/eval"
+	"inquest/internal/exit"
 	"inquest/internal/finding"
 	"inquest/internal/output/report"
 	"inquest/internal/output/style"
@@ -91,12 +92,12 @@ func (a *app) eval(ctx context.Context, e *eval.Evaluation, o *output, names []s
 	})
 	switch {
 	case ctx.Err() != nil:
-		return exitInterrupted
+		return exit.Interrupted
 	case err != nil:
 		a.complain(err)
-		return exitIncomplete
+		return exit.Incomplete
 	case !scored.Complete:
-		return exitIncomplete
+		return exit.Incomplete
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"inquest/internal/exit"
 	"inquest/internal/finding"
 	"inquest/internal/fix"
 	"inquest/internal/output/progress"
@@ -106,7 +107,7 @@ func (a *app) fix(ctx context.Context, o *fixOptions) error {
 	code := stopCode(outcome.Result.Stop)
 	if err := a.print(&o.output, outcome.Result); err != nil {
 		a.complain(err)
-		code = cmp.Or(code, exitIncomplete)
+		code = cmp.Or(code, exit.Incomplete)
 	}
 	return code
 }
@@ -139,15 +140,15 @@ func (a *app) runLoop(ctx context.Context, r *review.Review, reviews *review.Loo
 	return fix.Run(ctx, r, reviews, options)
 }
 
-func stopCode(stop finding.Stop) exitCode {
+func stopCode(stop finding.Stop) exit.Code {
 	switch stop {
 	case finding.Clean:
-		return exitPassed
+		return exit.Passed
 	case finding.VerificationFailure:
-		return exitIncomplete
+		return exit.Incomplete
 	case finding.UserStop:
-		return exitInterrupted
+		return exit.Interrupted
 	default:
-		return exitFindings
+		return exit.Findings
 	}
 }

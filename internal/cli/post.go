@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"inquest/internal/exit"
 	"inquest/internal/finding"
 	"inquest/internal/forge"
 	"inquest/internal/forge/publish"
@@ -73,13 +74,13 @@ func (a *app) post(ctx context.Context, options publish.Options, run string) err
 }
 
 // publish posts a result and says how that went, on standard error so that the result stands alone.
-func (a *app) publish(ctx context.Context, r *review.Review, result *finding.Result) exitCode {
+func (a *app) publish(ctx context.Context, r *review.Review, result *finding.Result) exit.Code {
 	receipt, err := r.Post(ctx, result)
 	switch {
 	case errors.Is(err, forge.ErrForbidden) && a.getenv("GITHUB_ACTIONS") == "true": // as on every request from a fork
 		fmt.Fprint(a.stderr, publish.Annotations(result))
 		fmt.Fprintln(a.stderr, "Not posted: the workflow's token cannot write, so the findings are annotations.")
-		return exitPassed
+		return exit.Passed
 	case err != nil:
 		return a.notPosted(result, err)
 	}
@@ -88,10 +89,10 @@ func (a *app) publish(ctx context.Context, r *review.Review, result *finding.Res
 	for _, warning := range receipt.Warnings {
 		a.complain(errors.New(warning))
 	}
-	return exitPassed
+	return exit.Passed
 }
 
-func (a *app) notPosted(result *finding.Result, cause error) exitCode {
+func (a *app) notPosted(result *finding.Result, cause error) exit.Code {
 	a.complain(fmt.Errorf("posting failed: %w\nThe review is kept, and `inquest post %s` sends what is missing", cause, result.Run))
-	return exitIncomplete
+	return exit.Incomplete
 }

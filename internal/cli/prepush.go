@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"inquest/internal/exit"
 	"inquest/internal/install"
 	"inquest/internal/source/git"
 	"inquest/internal/text"
@@ -25,7 +26,7 @@ func (a *app) prePushCommand() *cobra.Command {
 		Args:   cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			code := a.exit(cmd.Context(), a.prePush(cmd.Context(), args[0]))
-			if code != exitPassed {
+			if code != exit.Passed {
 				a.complain(errors.New("the push was stopped, since its review did not pass; `git push --no-verify` skips the review"))
 			}
 			return code
@@ -50,7 +51,7 @@ func (a *app) prePush(ctx context.Context, remote string) error {
 	if err != nil {
 		return err
 	}
-	code, reviewed := exitPassed, map[string]bool{}
+	code, reviewed := exit.Passed, map[string]bool{}
 	for _, push := range pushes {
 		if push.Skipped != "" {
 			fmt.Fprintf(a.stderr, "Not reviewing %s: %s.\n", text.Name(push.Ref), push.Skipped)
@@ -65,7 +66,7 @@ func (a *app) prePush(ctx context.Context, remote string) error {
 			review.SilenceErrors, review.SilenceUsage = true, true
 			review.SetArgs([]string{"--" + eachCommitFlag, target})
 			if code = cmp.Or(code, a.exit(ctx, review.ExecuteContext(ctx))); ctx.Err() != nil {
-				return exitInterrupted
+				return exit.Interrupted
 			}
 		}
 	}

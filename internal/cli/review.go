@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"inquest/internal/exit"
 	"inquest/internal/finding"
 	"inquest/internal/output/archive"
 	"inquest/internal/output/progress"
@@ -54,7 +55,7 @@ func (a *app) review(ctx context.Context, world review.World, o *reviewOptions) 
 	switch {
 	case err != nil:
 		a.complain(err)
-		return exitIncomplete
+		return exit.Incomplete
 	case outcome.Pending != nil:
 		return a.handOver(&o.output, plan.Run, outcome.Pending)
 	}
@@ -66,7 +67,7 @@ func (a *app) review(ctx context.Context, world review.World, o *reviewOptions) 
 	code := verdictCode(ctx, outcome.Result, r.Settings.FailOn)
 	if err := a.print(&o.output, outcome.Result); err != nil {
 		a.complain(err)
-		code = cmp.Or(code, exitIncomplete)
+		code = cmp.Or(code, exit.Incomplete)
 	}
 	if r.Request.Post.Wanted && ctx.Err() == nil {
 		return cmp.Or(code, a.publish(ctx, r, outcome.Result))
@@ -82,7 +83,7 @@ func (a *app) outOfReach(o *reviewOptions, cause error) error {
 	if err := a.print(&o.output, result); err != nil {
 		a.complain(err)
 	}
-	return exitIncomplete
+	return exit.Incomplete
 }
 
 func (a *app) confirm(ctx context.Context, plan *review.Plan) error {
@@ -138,15 +139,15 @@ func save(r *review.Review, outcome review.Outcome) {
 	}
 }
 
-func verdictCode(ctx context.Context, result *finding.Result, failOn finding.Severity) exitCode {
+func verdictCode(ctx context.Context, result *finding.Result, failOn finding.Severity) exit.Code {
 	askedFor := len(result.Gaps) == 1 && result.Gaps[0].Reason == review.ModelNone
 	switch {
 	case ctx.Err() != nil:
-		return exitInterrupted
+		return exit.Interrupted
 	case result.Reaches(failOn):
-		return exitFindings
+		return exit.Findings
 	case !result.Complete && !askedFor:
-		return exitIncomplete
+		return exit.Incomplete
 	}
-	return exitPassed
+	return exit.Passed
 }

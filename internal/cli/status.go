@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/internal/background"
+	"inquest/internal/exit"
 	"inquest/internal/finding"
 	"inquest/internal/journal"
 	"inquest/internal/output/report"
@@ -105,7 +106,7 @@ func (a *app) wait(ctx context.Context, o *output, name string) error {
 	s := run.Wait(ctx)
 	if s.State == background.Running {
 		a.complain(fmt.Errorf("%s goes on; `inquest cancel %[1]s` stops it", run.Name))
-		return exitInterrupted
+		return exit.Interrupted
 	}
 	fmt.Fprint(a.stderr, run.Log())
 	if s.State == background.Waiting {
@@ -114,7 +115,7 @@ func (a *app) wait(ctx context.Context, o *output, name string) error {
 	s.Result.Diff = journal.Open(a.getenv).Diff(s.Result)
 	if err := a.print(o, s.Result); err != nil {
 		a.complain(err)
-		return cmp.Or(*s.Exit, exitIncomplete)
+		return cmp.Or(*s.Exit, exit.Incomplete)
 	}
 	return *s.Exit
 }
@@ -152,8 +153,8 @@ func (a *app) cancel(ctx context.Context, name string) error {
 	switch s := run.Wait(ctx); {
 	case s.State == background.Running:
 		a.complain(fmt.Errorf("%s was asked to stop and has not yet; see `inquest status`", run.Name))
-		return exitIncomplete
-	case alive && *s.Exit == exitInterrupted:
+		return exit.Incomplete
+	case alive && *s.Exit == exit.Interrupted:
 		fmt.Fprintf(a.stdout, "Cancelled %s. `inquest wait %[1]s` prints what it found, and the same review resumes.\n", run.Name)
 	default:
 		fmt.Fprintf(a.stdout, "%s has already ended. `inquest wait %[1]s` prints its result.\n", run.Name)
