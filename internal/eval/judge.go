@@ -93,7 +93,7 @@ func readJudgements(replies agent.Replies, findings, labels int) ([]Judgement, e
 		for _, number := range digits.FindAllString(string(given.Labels), -1) {
 			label, _ := strconv.Atoi(number) // one that is too large is out of range too
 			if label < 1 || label > labels {
-				return nil, fmt.Errorf("F%d names L%s, and there is no such known defect", i+1, number)
+				return nil, fmt.Errorf("finding F%d names L%s, and there is no such known defect", i+1, number)
 			}
 			j.Labels, j.Rating = append(j.Labels, label), Real
 		}
@@ -101,7 +101,7 @@ func readJudgements(replies agent.Replies, findings, labels int) ([]Judgement, e
 	}
 	for i, j := range judgements {
 		if !slices.Contains([]Rating{Real, Trivial, False}, j.Rating) {
-			return nil, fmt.Errorf("F%d needs a rating of real, trivial or false", i+1)
+			return nil, fmt.Errorf("finding F%d needs a rating of real, trivial or false", i+1)
 		}
 	}
 	for i, other := range sameAs {

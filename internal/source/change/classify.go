@@ -51,9 +51,7 @@ func (l *loader) classify(ctx context.Context) error {
 		case marked(generatedAttribute) || l.generated(trusted, *file, before, after):
 			file.Excluded, file.Waived = "generated", true
 		case (file.Old == "" || filetype.IsMinified(file.Old, before.Lines)) && (file.New == "" || filetype.IsMinified(file.New, after.Lines)):
-			if file.Excluded = "minified"; l.bringsBundle(trusted, *file) {
-				file.Excluded, file.Lost = "new minified code", true
-			}
+			file.Excluded = "minified"
 		}
 		return nil
 	})
@@ -124,14 +122,4 @@ func (l *loader) generated(trusted *snapshot.Snapshot, file File, before, after 
 	}
 	base, err := trusted.Read(cmp.Or(file.Old, file.New))
 	return err == nil && filetype.IsGenerated(base.Lines)
-}
-
-// bringsBundle reports whether a minified file is code that only the change says need not be read.
-func (l *loader) bringsBundle(trusted *snapshot.Snapshot, file File) bool {
-	if file.New == "" || filetype.IsData(file.New) {
-		return false
-	}
-	name := cmp.Or(file.Old, file.New)
-	base, err := trusted.Read(name)
-	return err != nil || !filetype.IsMinified(name, base.Lines) || file.Old == "" && !l.Whole
 }

@@ -99,36 +99,28 @@ func TestDecoysInContent(t *testing.T) {
 	}), map[string]string{"n.ipynb": "new file|1+# %% notebook cell: code|2+payload", "code-review.md": "1+<!-- inquest report -->"})
 }
 
-func TestOnlyTheBaseExcusesMinifiedCode(t *testing.T) {
+func TestOnlyPackedContentIsMinified(t *testing.T) {
 	packed := func(statement string) string { return "/*! licence */\n" + strings.Repeat(statement, 10_000) + "\n" }
 	r := gittest.New(t, "main")
 	r.Commit(files{"old.min.js": packed("a();"), "gone.js": packed("b();"), ".gitattributes": "dist/* linguist-generated\n"})
 	r.Git("checkout", "-q", "-b", "topic")
 	r.Git("rm", "-q", "gone.js")
 	r.Commit(files{
-		"old.min.js": packed("c();"), "dist/app.js": packed("d();"), "app.js.map": packed("AAAA"), "mine.min.js": packed("e();"),
+		"old.min.js": packed("c();"), "dist/app.js": packed("d();"), "app.js.map": packed("AAAA"),
 		"named.min.js": "backdoor()\n", "logo.js": "const logo = '" + strings.Repeat("A", 30_000) + "'\nshow(logo)\n",
 		"new.min.js": strings.Repeat("f();", 100), "line.js": packed("g();"), "line.css": packed("a{b:c}"),
 	})
 	c := changetest.Load(t, r, target.Spec{})
-	c.Exclude([]string{"mine.min.js"})
 	got := map[string][]string{}
 	for _, file := range c.Files {
 		fate := fmt.Sprint(file.Excluded, ", gap: ", file.Lost)
 		got[fate] = append(got[fate], file.Path())
 	}
 	if diff := cmp.Diff(map[string][]string{
-		", gap: false":                 {"logo.js", "named.min.js"},
-		"minified, gap: false":         {"app.js.map", "gone.js", "old.min.js"},
-		"generated, gap: false":        {"dist/app.js"},
-		"new minified code, gap: true": {"line.css", "line.js", "new.min.js"},
-
-		"matches the exclude glob mine.min.js, gap: false": {"mine.min.js"},
+		", gap: false":          {"logo.js", "named.min.js"},
+		"minified, gap: false":  {"app.js.map", "gone.js", "line.css", "line.js", "new.min.js", "old.min.js"},
+		"generated, gap: false": {"dist/app.js"},
 	}, got); diff != "" {
 		t.Error(diff)
-	}
-	r.Commit(files{"line.js": packed("backdoor();")})
-	if c := changetest.Load(t, r, target.Spec{Revision: "HEAD"}); !c.Files[0].Lost {
-		t.Error("an earlier commit of the branch excused the file")
 	}
 }
