@@ -11,6 +11,7 @@ import (
 	"inquest/internal/finding"
 	"inquest/internal/stage/briefing"
 	"inquest/internal/stage/carry"
+	"inquest/internal/stage/verify"
 	"inquest/internal/text"
 	"inquest/internal/vault"
 )
@@ -33,7 +34,7 @@ func (p *Plan) series() string {
 // setup is a digest of what answers depend on besides the changed files. Decisions and notes are not among it.
 func (p *Plan) setup() string {
 	r := p.review
-	facts := []string{r.Change.Surroundings, briefing.Instructions(), fmt.Sprint(r.Personas.Sorted(), p.memory.Conventions)}
+	facts := []string{r.Change.Surroundings, briefing.Instructions(), verify.Instructions(), fmt.Sprint(r.Personas.Sorted(), p.memory.Conventions)}
 	for _, name := range slices.Sorted(maps.Keys(r.Change.Guides)) {
 		if path.Dir(name) != vault.SharedFolder {
 			facts = append(facts, name, r.Change.Guides[name])

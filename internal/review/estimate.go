@@ -36,7 +36,7 @@ func (e *UnacceptedError) Error() string {
 const (
 	readingTurns  = 4
 	tokensPerTurn = 3000
-	verifyPrompt  = 500
+	verifyPrompt  = 1000
 )
 
 // Estimate prices the plan.

@@ -3,6 +3,7 @@ package verify
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,12 @@ import (
 	"inquest/internal/model/agent"
 	"inquest/internal/text"
 )
+
+//go:embed verify.md
+var instructions string
+
+// Instructions is what every verifier is told.
+func Instructions() string { return instructions }
 
 const (
 	batchSize  = 6  // medium and low findings in one task
@@ -86,8 +93,7 @@ func (b Batch) Task(brief agent.Brief, all, dismissed []finding.Finding) agent.T
 		}
 		fmt.Fprintf(&body, "Quote:\n    %s\n", strings.ReplaceAll(f.Evidence, "\n", "\n    "))
 	}
-	const ask = "Try to refute each finding below, and give a verdict for every id. Answer as under \"Verifying\".\n\n"
-	return agent.Task{Kind: agent.Verify, Name: "verify-" + b[0].ID, Brief: brief, Body: ask + text.Fence(strings.TrimSpace(body.String()))}
+	return agent.Task{Kind: agent.Verify, Name: "verify-" + b[0].ID, Brief: brief, Body: instructions + "\n" + text.Fence(strings.TrimSpace(body.String()))}
 }
 
 // related lists the findings outside the batch that outrank one in it, those in its files first.
