@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"inquest/internal/disk"
-	"inquest/internal/fix/edit"
 	"inquest/internal/output/archive"
 	"inquest/internal/source/change"
+	"inquest/internal/source/edit"
 	"inquest/internal/source/git"
 	"inquest/internal/text"
 )

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"inquest/internal/finding"
-	"inquest/internal/fix/edit"
 	"inquest/internal/model/agent"
 	"inquest/internal/review"
+	"inquest/internal/source/edit"
 	"inquest/internal/source/git"
 	"inquest/internal/text"
 )

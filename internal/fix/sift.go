@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"inquest/internal/finding"
-	"inquest/internal/fix/edit"
+	"inquest/internal/source/edit"
 	"inquest/internal/source/git"
 )
 

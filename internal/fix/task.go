@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"inquest/internal/finding"
-	"inquest/internal/fix/edit"
 	"inquest/internal/model/agent"
 	"inquest/internal/model/answer"
+	"inquest/internal/source/edit"
 	"inquest/internal/text"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"inquest/internal/fix/edit"
 	"inquest/internal/model/agent"
 	"inquest/internal/source/change"
+	"inquest/internal/source/edit"
 	"inquest/internal/source/git"
 	"inquest/internal/source/redact"
 	"inquest/internal/source/snapshot"

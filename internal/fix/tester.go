@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"inquest/internal/finding"
-	"inquest/internal/fix/edit"
 	"inquest/internal/model/agent/host"
+	"inquest/internal/source/edit"
 	"inquest/internal/source/git"
 	"inquest/internal/suite"
 	"inquest/internal/text"
