@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"inquest/internal/disk"
 	"inquest/internal/exit"
 	"inquest/internal/finding"
 	"inquest/internal/fix"
@@ -73,11 +76,6 @@ func (a *app) fixCommand() *cobra.Command {
 }
 
 func (a *app) fix(ctx context.Context, o *fixOptions) error {
-	if !o.dryRun {
-		if err := a.finishApplying(ctx); err != nil {
-			return err
-		}
-	}
 	r, err := review.Open(ctx, a.world(), o.Request)
 	if errors.Is(err, git.ErrMissing) {
 		return a.outOfReach(&o.reviewOptions, err)
@@ -95,7 +93,7 @@ func (a *app) fix(ctx context.Context, o *fixOptions) error {
 	if r.Sandbox, err = a.sandbox(ctx, o.Unconfined || o.test != ""); err != nil {
 		return err
 	}
-	o.loop.Runner, o.loop.SavePatch = r.Runner(), (&output{file: o.loop.Patch}).write
+	o.loop.Runner, o.loop.SavePatch = r.Runner(), savePatch
 	o.loop.Runner.Test = r.Settings.Test
 	outcome, err := a.runLoop(ctx, r, reviews, o.loop)
 	switch {
@@ -112,17 +110,22 @@ func (a *app) fix(ctx context.Context, o *fixOptions) error {
 	return code
 }
 
-// finishApplying comes before the working tree is read, which may hold only part of a killed run's fixes.
-func (a *app) finishApplying(ctx context.Context) error {
-	repo, err := git.Open(ctx, a.dir, a.getenv)
-	if err != nil {
-		return nil //nolint:nilerr // the review says what is wrong, or needs no clone
+// savePatch writes a file that only the user can read. Like a report, it follows no link below the current folder.
+func savePatch(file string, patch []byte) error {
+	if filepath.IsLocal(file) {
+		root, err := os.OpenRoot(".")
+		if err != nil {
+			return err
+		}
+		defer root.Close()
+		return disk.Write(root, file, patch, 0o600)
 	}
-	notices, err := fix.Resume(repo.Root)
-	for _, notice := range notices {
-		fmt.Fprint(a.stderr, row(a.screen(a.stderr), "Note", notice))
+	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+		if err := os.Chmod(file, 0o600); err != nil {
+			return err
+		}
 	}
-	return err
+	return os.WriteFile(file, patch, 0o600)
 }
 
 func (a *app) runLoop(ctx context.Context, r *review.Review, reviews *review.Loop, options fix.Options) (fix.Outcome, error) {

@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
-	"strconv"
-	"time"
 
 	"inquest/internal/disk"
 	"inquest/internal/output/archive"
@@ -23,8 +20,8 @@ import (
 
 // write is a new version of one working file.
 type write struct {
-	Path string
-	Was  string // the digest of the file that it replaces; "" if there is none
+	path   string
+	exists bool // there is a file to replace
 
 	old, content []byte
 	mode         fs.FileMode
@@ -32,7 +29,7 @@ type write struct {
 
 // look reads a working file as a write that changes nothing. It follows no link.
 func look(root *os.Root, name string) (w write, err error) {
-	w.Path = name
+	w.path = name
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if info, err := root.Lstat(dir); err == nil && !info.IsDir() {
 			return w, fmt.Errorf("%s is not a plain folder", text.Name(dir))
@@ -48,7 +45,7 @@ func look(root *os.Root, name string) (w write, err error) {
 		return w, errors.New("it is not a plain file")
 	}
 	w.old, err = root.ReadFile(name)
-	w.Was, w.mode = text.Digest(string(w.old)), info.Mode().Perm()
+	w.exists, w.mode = true, info.Mode().Perm()
 	return w, err
 }
 
@@ -60,7 +57,7 @@ func rebase(ctx context.Context, root *os.Root, store *git.Store, fixes *change.
 			return nil, nil, fmt.Errorf("%s: %w", text.Name(file.New), err)
 		}
 		if writes = append(writes, w); edited {
-			merged = append(merged, w.Path)
+			merged = append(merged, w.path)
 		}
 	}
 	return writes, merged, nil
@@ -71,11 +68,11 @@ func rebaseFile(ctx context.Context, root *os.Root, store *git.Store, before, af
 		return w, false, err
 	}
 	switch w.content, err = store.Read(after.ID); {
-	case err != nil, before.Path == "" && w.Was == "", w.Was != "" && bytes.Equal(w.old, w.content):
+	case err != nil, before.Path == "" && !w.exists, w.exists && bytes.Equal(w.old, w.content):
 		return w, false, err
 	case before.Path == "":
 		return w, false, errors.New("a file of that name is in the way")
-	case w.Was == "":
+	case !w.exists:
 		return w, false, errors.New("it is not in the working tree")
 	}
 	base, err := store.Read(before.ID)
@@ -89,114 +86,69 @@ func rebaseFile(ctx context.Context, root *os.Root, store *git.Store, before, af
 	return w, edited, err
 }
 
-// The new files wait in a folder of their own, under numbers, beside the list of where they go. The list is written
-// last, and is read-only, which no file that came with a repository can be.
-const (
-	stagingPrefix = archive.ArtifactFolder + "/applying-"
-	listName      = "list"
-)
+// stagingPrefix begins the name of the folder in which the new files wait.
+const stagingPrefix = archive.ArtifactFolder + "/applying-"
 
-// apply replaces the working files, each in one step. On a failure it puts back those that it had replaced.
-// If the process is killed between two of them, Resume replaces the rest.
-func apply(root *os.Root, writes []write) error {
+// apply replaces the working files, each in one step, unless any has changed since it was read. On a failure it puts
+// back those that it had replaced.
+func apply(root *os.Root, writes []write) (err error) {
 	dir := stagingPrefix + rand.Text()
 	defer root.RemoveAll(dir)
-	if err := stageAll(root, dir, writes); err != nil {
-		return err
-	}
-	moved, err := move(root, dir, writes)
-	if err == nil {
-		return nil
-	}
-	for _, w := range moved {
-		if w.Was == "" {
-			err = errors.Join(err, root.Remove(w.Path))
-		} else {
-			err = errors.Join(err, disk.Write(root, w.Path, w.old, w.mode), root.Chmod(w.Path, w.mode))
-		}
-	}
-	return err
-}
-
-func stageAll(root *os.Root, dir string, writes []write) error {
 	if err := disk.MakeFolder(root, dir, 0o700); err != nil {
 		return err
 	}
+	staged := make([]string, len(writes))
 	for i, w := range writes {
-		name := path.Join(dir, strconv.Itoa(i))
-		err := disk.Keep(root, name, w.content)
-		if err == nil && w.Was != "" {
-			err = root.Chmod(name, w.mode)
-		}
-		if err != nil {
+		if staged[i], err = w.stage(root, dir, w.content); err != nil {
 			return err
 		}
 	}
-	var list bytes.Buffer // gob, unlike JSON, keeps a name that is not UTF-8
-	if err := gob.NewEncoder(&list).Encode(writes); err != nil {
+	for _, w := range writes {
+		if now, err := look(root, w.path); err != nil || now.exists != w.exists || !bytes.Equal(now.old, w.old) {
+			return errors.Join(fmt.Errorf("%s has changed meanwhile", text.Name(w.path)), err)
+		}
+	}
+	for i, w := range writes {
+		if err = disk.MakeFolder(root, path.Dir(w.path), 0o755); err == nil {
+			err = root.Rename(staged[i], w.path)
+		}
+		if err != nil {
+			for _, w := range writes[:i] {
+				err = errors.Join(err, w.takeBack(root, dir))
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+// stage puts a version of the file on the disk, in a folder that only the user can enter, and gives its name.
+func (w write) stage(root *os.Root, dir string, content []byte) (string, error) {
+	name := path.Join(dir, rand.Text())
+	if err := disk.Keep(root, name, content); err != nil || !w.exists {
+		return name, err
+	}
+	return name, root.Chmod(name, w.mode)
+}
+
+func (w write) takeBack(root *os.Root, dir string) error {
+	if !w.exists {
+		return root.Remove(w.path)
+	}
+	name, err := w.stage(root, dir, w.old)
+	if err != nil {
 		return err
 	}
-	return disk.Write(root, path.Join(dir, listName), list.Bytes(), 0o400)
+	return root.Rename(name, w.path)
 }
 
-// move puts the files that still wait in their places, unless any of those has changed since it was read.
-func move(root *os.Root, dir string, writes []write) (moved []write, err error) {
-	var waiting []int
-	for i, w := range writes {
-		if _, err := root.Lstat(path.Join(dir, strconv.Itoa(i))); err != nil {
-			continue
-		}
-		if now, err := look(root, w.Path); err != nil || now.Was != w.Was {
-			return nil, errors.Join(fmt.Errorf("%s has changed meanwhile", text.Name(w.Path)), err)
-		}
-		waiting = append(waiting, i)
-	}
-	for _, i := range waiting {
-		if err := disk.MakeFolder(root, path.Dir(writes[i].Path), 0o755); err != nil {
-			return moved, err
-		}
-		if err := root.Rename(path.Join(dir, strconv.Itoa(i)), writes[i].Path); err != nil {
-			return moved, err
-		}
-		moved = append(moved, writes[i])
-	}
-	return moved, nil
-}
-
-// Resume finishes applying the fixes of a process that was killed, and says what it did, if anything.
-func Resume(worktree string) (notices []string, err error) {
-	root, err := os.OpenRoot(worktree)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
+// leftovers warns of runs that were killed while they applied their fixes. It reads nothing that they left and acts on
+// none of it, since a branch could bring the like.
+func leftovers(root *os.Root) []string {
 	dirs, _ := fs.Glob(root.FS(), stagingPrefix+"*") // the pattern is valid
-	for _, dir := range dirs {
-		list := path.Join(dir, listName)
-		if !isSealed(root, list) { // it never began, or another process is still getting ready
-			if info, err := root.Lstat(dir); err == nil && info.Mode() == fs.ModeDir|0o700 && time.Since(info.ModTime()) > time.Hour {
-				_ = root.RemoveAll(dir) // the next run tries again
-			}
-			continue
-		}
-		var writes []write
-		data, err := root.ReadFile(list)
-		if err = errors.Join(err, gob.NewDecoder(bytes.NewReader(data)).Decode(&writes)); err == nil {
-			_, err = move(root, dir, writes)
-		}
-		notice := "An earlier run was killed while it applied its fixes. They are now all in place."
-		if err != nil {
-			notice = fmt.Sprintf("An earlier run was killed while it applied its fixes, and some may be missing: %v. Its patch is in %s.", err, archive.ArtifactFolder)
-		}
-		notices = append(notices, notice)
-		if err := root.RemoveAll(dir); err != nil {
-			return notices, err
-		}
+	if len(dirs) == 0 {
+		return nil
 	}
-	return notices, nil
-}
-
-func isSealed(root *os.Root, name string) bool {
-	w, err := look(root, name)
-	return err == nil && w.Was != "" && w.mode&0o222 == 0
+	return []string{fmt.Sprintf("An earlier run seems to have been killed while it applied its fixes, so some files may lack them. "+
+		"Compare with its patch in %s, and delete %s.", archive.ArtifactFolder, text.Name(text.List(dirs, 3)))}
 }

@@ -3,7 +3,6 @@ package fix
 import (
 	"maps"
 	"os"
-	"strings"
 	"testing"
 
 	"inquest/internal/testkit/gittest"
@@ -44,52 +43,6 @@ func expect(t *testing.T, r *gittest.Repo, want gittest.Files) {
 	}
 }
 
-func TestAKillWhileApplying(t *testing.T) {
-	const dir = stagingPrefix + "x"
-	for name, test := range map[string]struct {
-		meanwhile func(*os.Root) error
-		notice    string
-		want      gittest.Files
-	}{
-		"the next run finishes it": {
-			func(*os.Root) error { return nil },
-			"now all in place",
-			gittest.Files{"a": "fixed", "new/b": "fixed", "c": "fixed"},
-		},
-		"but not over a later edit": {
-			func(root *os.Root) error { return root.WriteFile("c", []byte("mine"), 0o644) },
-			"c has changed meanwhile",
-			gittest.Files{"a": "fixed", "c": "mine"},
-		},
-		"nor from a list that git could have written": {
-			func(root *os.Root) error { return root.Chmod(dir+"/"+listName, 0o644) },
-			"",
-			gittest.Files{"a": "fixed", "c": "old"},
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			r, root, writes := staged(t)
-			if err := stageAll(root, dir, writes); err != nil {
-				t.Fatal(err)
-			}
-			if _, err := move(root, dir, writes[:1]); err != nil {
-				t.Fatal(err)
-			}
-			if err := test.meanwhile(root); err != nil {
-				t.Fatal(err)
-			}
-			notices, err := Resume(r.Dir)
-			if said := strings.Join(notices, ""); err != nil || !strings.Contains(said, test.notice) || (said == "") != (test.notice == "") {
-				t.Errorf("got %q, %v", notices, err)
-			}
-			expect(t, r, test.want)
-			if notices, err := Resume(r.Dir); notices != nil || err != nil {
-				t.Errorf("the second time: %q, %v", notices, err)
-			}
-		})
-	}
-}
-
 func TestAnEditAtTheLastMomentChangesNothing(t *testing.T) {
 	r, root, writes := staged(t)
 	r.Write(gittest.Files{"c": "mine"})
@@ -102,7 +55,7 @@ func TestAnEditAtTheLastMomentChangesNothing(t *testing.T) {
 func TestAFailureHalfwayIsTakenBack(t *testing.T) {
 	r, root, writes := staged(t)
 	// Once new/b is a file, nothing can go under it.
-	if err := apply(root, append(writes, write{Path: "new/b/d"})); err == nil {
+	if err := apply(root, append(writes, write{path: "new/b/d"})); err == nil {
 		t.Error("no error")
 	}
 	expect(t, r, gittest.Files{"a": "old", "c": "old"})

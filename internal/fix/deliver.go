@@ -1,16 +1,13 @@
 package fix
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	"inquest/internal/disk"
 	"inquest/internal/finding"
 	"inquest/internal/output/archive"
-	"inquest/internal/source/change"
 	"inquest/internal/text"
 )
 
@@ -18,7 +15,7 @@ import (
 func (l *loop) deliver(ctx context.Context, end ending) *finding.Result {
 	notices := l.saveRounds()
 	result := l.result(end)
-	result.Notices = append(result.Notices, notices...)
+	result.Notices = slices.Concat(result.Notices, l.notices, notices)
 	if l.at.tree() != l.start() {
 		if err := l.handOver(ctx, result); err != nil {
 			if result.Stop == finding.Clean { // the user's code is not
@@ -60,7 +57,7 @@ func (l *loop) result(end ending) *finding.Result {
 		result.Decide()
 	}
 	result.Created, result.Usage, result.Fixed = time.Now().Truncate(time.Second), l.reviews.Usage(), l.withProofs(l.fixed)
-	result.Findings = l.withProofs(result.Findings)
+	result.Findings, result.Notices = l.withProofs(result.Findings), slices.Clone(result.Notices)
 	result.Stop, result.Rounds = end.stop, []finding.Round{}
 	result.Fix = &finding.Fix{Why: l.review.Mask(end.why), Baseline: finding.List(l.baseline), Checks: finding.List(l.checks), Decisions: finding.List(l.decisions()), Next: []string{}}
 	for _, d := range result.Fix.Decisions {
@@ -77,6 +74,9 @@ func (l *loop) result(end ending) *finding.Result {
 			round.Attempts = append(round.Attempts, a.Attempt)
 			if a.Weakens != "" && a.Fate.Kept() {
 				result.Notices = append(result.Notices, fmt.Sprintf("With your approval, the fix of %s %s, which may weaken the tests.", a.ID, a.Weakens))
+			}
+			if a.stops != nil && a.Fate.Kept() {
+				result.Notices = append(result.Notices, fmt.Sprintf("With the fix of %s, these tests no longer run: %s.", a.ID, text.List(a.stops, 10)))
 			}
 		}
 		result.Rounds = append(result.Rounds, round)
@@ -104,56 +104,6 @@ func (l *loop) saveRounds() (notices []string) {
 	return nil
 }
 
-// handOver saves the fixes as a patch and then, if they belong there, puts them in the working tree.
-func (l *loop) handOver(ctx context.Context, result *finding.Result) error {
-	fix, root := result.Fix, l.review.Root
-	fixes, err := l.reviews.Between(ctx, l.start(), l.at.tree())
-	if err != nil {
-		return err
-	}
-	fix.Diff = fixes.Unified()
-	patch, err := l.reviews.Store.Diff(ctx, l.start(), l.at.tree())
-	if err != nil {
-		return err
-	}
-	// A patch that is to apply cannot be masked, so only the user may read it.
-	saved := archive.Artifact(result.Round, "fix.patch")
-	if err := disk.Write(root, saved, []byte(patch), 0o600); err != nil {
-		return fmt.Errorf("the patch could not be saved: %w", err)
-	}
-	fix.Patch = l.review.Shown(saved)
-	discard := func() bool { return holdsSecret(fixes) && root.Remove(saved) == nil } // for when it is no longer the only copy
-	switch {
-	case result.Stop == finding.UserStop:
-		return nil
-	case l.Patch != "":
-		if err := l.SavePatch([]byte(patch)); err != nil {
-			return fmt.Errorf("%s could not be written: %w", l.Patch, err)
-		}
-		fix.Patch = l.Patch
-		discard()
-		fallthrough
-	case !l.reviews.CheckedOut(ctx):
-		fix.Next = append(fix.Next, fmt.Sprintf("With %s checked out, run `git apply %s` at the repository's root.", cmp.Or(result.Target.Topic, "the change"), fix.Patch))
-		return nil
-	}
-	writes, merged, err := rebase(ctx, root, l.reviews.Store, fixes)
-	if err == nil {
-		err = apply(root, writes)
-	}
-	if err != nil {
-		return fmt.Errorf("the patch no longer applies (%w)", err)
-	}
-	fix.Applied = true
-	if merged != nil {
-		result.Notices = append(result.Notices, "The fixes were merged with other edits to "+text.Name(text.List(merged, 5))+", which were neither tested nor reviewed.")
-	}
-	if discard() {
-		fix.Patch = ""
-	}
-	return nil
-}
-
 // writeNote brings the vault, and the start of the user's next review, up to date with the code that they now have.
 func (l *loop) writeNote(ctx context.Context, result *finding.Result) {
 	first := l.stages[0]
@@ -166,11 +116,4 @@ func (l *loop) writeNote(ctx context.Context, result *finding.Result) {
 	known := len(first.Result.Notices)
 	first.plan.WriteNote(ctx, first.Result)
 	result.Note, result.Notices = first.Result.Note, slices.Concat(result.Notices, first.Result.Notices[known:])
-}
-
-func holdsSecret(c *change.Change) bool {
-	return slices.ContainsFunc(c.Files, func(f change.File) bool {
-		_, after, err := c.Versions(f)
-		return err != nil || len(after.Secrets) > 0
-	})
 }

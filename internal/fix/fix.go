@@ -11,12 +11,12 @@ import (
 	"maps"
 	"slices"
 
-	"inquest/internal/disk"
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
 	"inquest/internal/model/agent/host"
 	"inquest/internal/output/archive"
 	"inquest/internal/review"
+	"inquest/internal/source/change"
 	"inquest/internal/source/git"
 	"inquest/internal/suite"
 )
@@ -28,8 +28,8 @@ type Options struct {
 	Rounds        int
 	Prove         bool
 
-	Patch     string             // if set, the fixes are not applied
-	SavePatch func([]byte) error // writes Patch
+	Patch     string // if set, the fixes are not applied
+	SavePatch func(file string, patch []byte) error
 
 	Runner  *suite.Runner
 	Observe func(review.Event)
@@ -72,8 +72,11 @@ type loop struct {
 	review    *review.Review
 	reviews   *review.Loop
 	tests     *tester
-	only      []string          // IDs in full
-	approvals map[string]string // the question that was put to the user, by ID
+	branch    string                    // that was checked out at the start
+	only      []string                  // IDs in full
+	approvals map[string]string         // the question that was put to the user, by ID
+	stored    map[place]*finding.Proof  // the proofs of earlier results
+	edits     map[git.ID]*change.Change // from the start to each tree
 
 	stages   []*stage
 	at       *stage // the version with the fixes that are kept
@@ -82,6 +85,7 @@ type loop struct {
 	proofs   map[string]proof // by ID
 	baseline []finding.Check
 	checks   []finding.Check // of at
+	notices  []string
 	pending  []host.Pending
 }
 
@@ -90,20 +94,33 @@ func (l *loop) start() git.ID { return git.ID(l.review.Change.Target.Head.Tree) 
 
 // Run fixes the change of a loop's first review. Every error is one of usage, and comes before any model is asked.
 func Run(ctx context.Context, r *review.Review, reviews *review.Loop, options Options) (Outcome, error) {
-	l := &loop{Options: options, review: r, reviews: reviews, at: &stage{plan: reviews.First}, proofs: map[string]proof{}}
-	if err := l.nameFindings(); err != nil {
+	l := &loop{
+		Options: options, review: r, reviews: reviews, at: &stage{plan: reviews.First}, notices: leftovers(r.Root),
+		proofs: map[string]proof{}, edits: map[git.ID]*change.Change{},
+	}
+	var err error
+	if l.branch, err = l.checkedOut(ctx); err != nil {
 		return Outcome{}, err
 	}
-	if err := disk.Ignore(r.Root, archive.ArtifactFolder); err != nil {
+	if err := l.readEarlier(); err != nil {
+		return Outcome{}, err
+	}
+	if err := l.hideArtifacts(); err != nil {
 		return Outcome{}, fmt.Errorf("the patch and the rounds are kept in %s, and %w", archive.ArtifactFolder, err)
 	}
 	l.tests = newTester(options.Runner, reviews.Scratch(), options.Tell)
 	defer l.tests.close()
-	err := l.run(ctx)
+	limited := ctx
+	if limit := r.Settings.Timeout; limit > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeoutCause(ctx, limit, outOfBudget(fmt.Sprintf("The time limit of %s was reached", limit)))
+		defer cancel()
+	}
+	err = l.run(limited)
 	if errors.Is(err, errPending) && ctx.Err() == nil {
 		return Outcome{Pending: l.pending}, nil
 	}
-	return Outcome{Result: l.deliver(context.WithoutCancel(ctx), l.endingOf(ctx, err))}, nil
+	return Outcome{Result: l.deliver(context.WithoutCancel(ctx), endingOf(limited, err))}, nil
 }
 
 var errPending = errors.New("waiting for the host agent")
@@ -155,38 +172,6 @@ func (l *loop) delegate(ctx context.Context, kind agent.Kind, errands []review.E
 	}
 	maps.Copy(l.at.Answers, outcome.Answers)
 	return context.Cause(ctx)
-}
-
-// nameFindings looks up the IDs that the user typed, which they can only have from a stored result.
-func (l *loop) nameFindings() error {
-	l.approvals = map[string]string{}
-	for i, typed := range slices.Concat(l.Only, l.Approve) {
-		var ids []string
-		question := ""
-		for result := range l.reviews.Earlier() {
-			for _, f := range result.All() {
-				if finding.Names(typed, f.ID) && !slices.Contains(ids, f.ID) {
-					ids = append(ids, f.ID)
-				}
-			}
-			for _, d := range result.Decisions() {
-				if question == "" && finding.Names(typed, d.ID) {
-					question = d.Question
-				}
-			}
-		}
-		switch {
-		case len(ids) == 0:
-			return fmt.Errorf("no finding of this working tree is called %q; `inquest show` lists the latest with their IDs", typed)
-		case len(ids) > 1:
-			return fmt.Errorf("%q could be %s or %s; type more of it", typed, ids[0], ids[1])
-		case i < len(l.Only):
-			l.only = append(l.only, ids[0])
-		default:
-			l.approvals[ids[0]] = question
-		}
-	}
-	return nil
 }
 
 // chosen lists the findings of a result that the user wants fixed, worst first.

@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"inquest/internal/disk"
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
-	"inquest/internal/output/archive"
 	"inquest/internal/review"
 	"inquest/internal/source/git"
 	"inquest/internal/stage/prove"
 	"inquest/internal/suite"
+	"inquest/internal/text"
 )
 
 // proof is the attempt to prove a finding, and the tree that it was made on.
@@ -86,11 +85,9 @@ func (l *loop) disproves(ctx context.Context, tree git.ID, id string) (*failure,
 // holdToProofs takes up the proofs that a stored result has of a version's very tree. It then lets a test overrule a
 // verifier, who may take one finding's fix for another's too.
 func (l *loop) holdToProofs(ctx context.Context, s *stage) error {
-	for result := range l.reviews.Earlier() {
-		for _, f := range result.Findings {
-			if result.Target.Head.Tree == string(s.tree()) && f.Proven() && l.proven(f.ID) == nil {
-				l.proofs[f.ID] = proof{f.Proof, s.tree()}
-			}
+	for key, p := range l.stored {
+		if key.tree == s.tree() && l.proven(key.id) == nil {
+			l.proofs[key.id] = proof{p, key.tree}
 		}
 	}
 	var fixed []finding.Finding
@@ -125,7 +122,11 @@ func (l *loop) withProofs(findings []finding.Finding) []finding.Finding {
 func (l *loop) offerProofs(ctx context.Context, result *finding.Result) error {
 	files := map[string][]byte{}
 	for _, f := range l.fixed {
-		if p := l.proven(f.ID); p != nil && files[p.File] == nil && l.at.plan.Change().After.Entry(p.File).Path == "" {
+		switch p := l.proven(f.ID); {
+		case p == nil:
+		case l.at.plan.Change().After.Entry(p.File).Path != "" || files[p.File] != nil && string(files[p.File]) != p.Test:
+			result.Notices = append(result.Notices, fmt.Sprintf("The proof of %s is not among the regression tests, since its name, %s, is taken. `inquest show --format json` has it.", f.ID, text.Name(p.File)))
+		default:
 			files[p.File] = []byte(p.Test)
 		}
 	}
@@ -140,11 +141,11 @@ func (l *loop) offerProofs(ctx context.Context, result *finding.Result) error {
 	if err != nil {
 		return err
 	}
-	name := archive.Artifact(result.Round, "regression-tests.patch")
-	if err := disk.Write(l.review.Root, name, []byte(patch), 0o644); err != nil {
+	name, err := l.save(result.Round, "regression-tests", patch)
+	if err != nil {
 		return err
 	}
 	result.Fix.Regression = l.review.Shown(name)
-	result.Fix.Next = append(result.Fix.Next, fmt.Sprintf("To keep the proofs as regression tests, run `git apply %s` at the repository's root.", result.Fix.Regression))
+	result.Fix.Next = append(result.Fix.Next, "To keep the proofs as regression tests, "+howToApply(result.Fix.Regression))
 	return nil
 }

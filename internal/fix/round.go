@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
@@ -18,7 +20,9 @@ type attempt struct {
 	finding.Attempt
 	proposal
 	finding finding.Finding
-	from    git.ID // the tree that it edits
+	from    git.ID   // the tree that it edits
+	stops   []string // the tests that no longer run, which only an approved fix may cause
+	futile  bool     // it passed the tests and mended nothing
 }
 
 func (l *loop) attemptsAt(id string) []*attempt {
@@ -41,7 +45,7 @@ func (l *loop) round(ctx context.Context, due []finding.Finding) error {
 	}
 	l.rounds = append(l.rounds, attempts)
 	defer l.report(attempts)
-	before, checksBefore := l.at, l.checks
+	before, checksBefore, commandsBefore := l.at, l.checks, l.tests.commands
 	tree, err := l.sift(ctx, having(attempts, ""))
 	kept := having(attempts, finding.Unconfirmed)
 	switch {
@@ -68,9 +72,13 @@ func (l *loop) round(ctx context.Context, due []finding.Finding) error {
 		return nil
 	}
 	// Edits that mended nothing have no place in the user's code.
-	l.at, l.checks = before, checksBefore
+	l.at, l.checks, l.tests.commands = before, checksBefore, commandsBefore
+	othersWait := len(having(attempts, finding.Deferred))+len(having(attempts, finding.Undone)) > 0
 	for _, a := range kept {
-		a.Fate, a.Reason = finding.Undone, "It did not remove the defect. "+a.Reason
+		a.Fate, a.Reason, a.futile = finding.Undone, "It did not remove the defect. "+a.Reason, true
+	}
+	if othersWait {
+		return nil
 	}
 	return l.stuck("The same findings came back after a round of fixes")
 }
@@ -79,21 +87,28 @@ func (l *loop) round(ctx context.Context, due []finding.Finding) error {
 func (l *loop) ask(ctx context.Context, due []finding.Finding) ([]*attempt, error) {
 	attempts, errands := make([]*attempt, len(due)), make([]review.Errand, len(due))
 	tree := l.editable()
+	tree.Ignored = sync.OnceValues(func() ([]string, error) {
+		worktree, err := l.reviews.Store.Worktree(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return worktree.IgnoredLoose(ctx)
+	})
 	for i, f := range due {
 		a := &attempt{Attempt: finding.Attempt{ID: f.ID, Title: f.Title, Severity: f.Severity}, finding: f, from: l.at.tree()}
 		attempts[i], errands[i] = a, review.Errand{Finding: f, Do: func(ctx context.Context, fixer agent.Agent, brief agent.Brief) review.Event {
 			p, err := agent.Ask(ctx, fixer, l.task(a, brief, attempts), func(replies agent.Replies) (proposal, error) { return read(replies, tree) })
-			_, approved := l.approvals[f.ID]
-			a.take(p, err, approved)
+			a.take(p, err, l.approvals[f.ID])
 			return review.Event{Label: "fixer of " + f.Where(), Err: err}
 		}}
 	}
 	return attempts, l.delegate(ctx, agent.Fix, errands)
 }
 
-// take settles the fate of an attempt that has nothing to test.
-func (a *attempt) take(p proposal, err error, approved bool) {
-	a.proposal, a.Summary, a.Files, a.Weakens = p, p.summary, p.fix.Files(), p.fix.Weakens()
+// take settles the fate of an attempt that has nothing to test. approved is the question that the user said yes to.
+func (a *attempt) take(p proposal, err error, approved string) {
+	weakenings := p.fix.Weakens()
+	a.proposal, a.Summary, a.Files, a.Weakens = p, p.summary, p.fix.Files(), strings.Join(weakenings, "; ")
 	switch {
 	case err != nil:
 		a.Fate, a.Reason = finding.Abandoned, err.Error()
@@ -101,7 +116,7 @@ func (a *attempt) take(p proposal, err error, approved bool) {
 		a.Fate, a.Reason = finding.Undecided, p.question
 	case len(p.fix) == 0:
 		a.Fate = finding.NoEdit
-	case a.Weakens != "" && !approved:
+	case slices.ContainsFunc(weakenings, func(w string) bool { return !strings.Contains(approved, w) }):
 		a.Fate, a.Reason = finding.Undecided, fmt.Sprintf("The fix %s, and so may weaken the tests. May it? %s", a.Weakens, p.summary)
 	}
 }

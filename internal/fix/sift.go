@@ -8,6 +8,7 @@ import (
 	"inquest/internal/finding"
 	"inquest/internal/source/edit"
 	"inquest/internal/source/git"
+	"inquest/internal/text"
 )
 
 // batch is some attempts whose edits are made together.
@@ -35,7 +36,7 @@ func (l *loop) sift(ctx context.Context, attempts []*attempt) (git.ID, error) {
 		kept, _ = kept.plus(a)
 	}
 	tree, failed, err := l.try(ctx, l.at.tree(), kept)
-	if failed != nil {
+	if failed != nil && err == nil {
 		tree, kept, err = l.oneByOne(ctx, attempts)
 	}
 	if err != nil {
@@ -78,21 +79,43 @@ func (l *loop) try(ctx context.Context, earlier git.ID, b batch) (git.ID, *failu
 	if err != nil {
 		return "", nil, err
 	}
-	if len(b.attempts) == 1 || earlier != l.at.tree() {
-		l.tests.about = "Testing the fix of " + b.attempts[len(b.attempts)-1].finding.Where()
-	} else {
-		l.tests.about = fmt.Sprintf("Testing %d fixes together", len(b.attempts))
+	if failed, err := l.escapesReview(ctx, tree, b.fix); failed != nil || err != nil {
+		return tree, failed, err
 	}
-	// Proofs are the narrowest tests of all, and those of earlier rounds must keep passing.
+	newest := b.attempts[len(b.attempts)-1]
+	alone := len(b.attempts) == 1 || earlier != l.at.tree() // it is all that the earlier tree lacks
+	if l.tests.about = fmt.Sprintf("Testing %d fixes together", len(b.attempts)); alone {
+		l.tests.about = "Testing the fix of " + newest.finding.Where()
+	}
+	// Proofs are the narrowest tests of all, and those of earlier rounds must keep passing. The newest is likeliest to fail.
 	findings := slices.Clone(l.fixed)
 	for _, a := range b.attempts {
 		findings = append(findings, a.finding)
 	}
-	for _, f := range findings {
+	for _, f := range slices.Backward(findings) {
 		if failed, err := l.disproves(ctx, tree, f.ID); failed != nil || err != nil {
 			return tree, failed, err
 		}
 	}
-	failed, err := l.tests.regression(ctx, earlier, tree, b.fix)
+	t := trial{tester: l.tests, earlier: earlier, tree: tree, fix: b.fix, mayStop: alone && newest.Weakens != ""}
+	failed, err := t.regression(ctx)
+	newest.stops = slices.Compact(slices.Sorted(slices.Values(t.stopped)))
 	return tree, failed, err
+}
+
+// escapesReview turns down fixes that together unmask a secret, or that edit a file which a review would exclude.
+func (l *loop) escapesReview(ctx context.Context, tree git.ID, fix edit.Fix) (*failure, error) {
+	if problem := l.editable().Check(fix); problem != nil {
+		return &failure{reason: "Together with the other fixes, " + problem.Error()}, nil //nolint:nilerr // the fault is the fix's
+	}
+	edits, err := l.editsOf(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range edits.Files {
+		if file.Excluded != "" {
+			return &failure{reason: fmt.Sprintf("No review would see the edit of %s, which is excluded (%s).", text.Name(file.Path()), file.Excluded)}, nil
+		}
+	}
+	return nil, nil
 }

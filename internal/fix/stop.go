@@ -21,21 +21,32 @@ type ending struct {
 
 func (e ending) Error() string { return e.why }
 
-const nameTests = "Name a command that runs the tests with --test CMD. It has no network, so install the project's dependencies first."
+const (
+	nameTests = "Name a command that runs the tests with --test CMD. It has no network, so install the project's dependencies first."
+	runAgain  = "Mend that, and run the same command again. Finished tasks are reused."
+)
 
-// endingOf makes an ending of whatever stopped the loop.
-func (l *loop) endingOf(ctx context.Context, err error) ending {
-	if ctx.Err() != nil {
+func outOfBudget(why string) ending {
+	return ending{finding.Budget, why, []string{"Raise --max-cost, --max-tokens or --timeout, and run the same command again. Finished tasks are reused."}}
+}
+
+// endingOf makes an ending of whatever stopped the loop. ctx ends at the time limit, or when the user interrupts.
+func endingOf(ctx context.Context, err error) ending {
+	late, timedOut := errors.AsType[ending](context.Cause(ctx))
+	e, ended := errors.AsType[ending](err)
+	switch {
+	case ctx.Err() != nil && !timedOut:
 		return ending{finding.UserStop, "It was interrupted, and the working tree is as it was", []string{"Run the same command to go on. Finished tasks are reused."}}
-	}
-	if e, ok := errors.AsType[ending](err); ok {
+	case timedOut && e.stop != finding.Clean:
+		return late
+	case ended:
 		return e
 	}
-	return ending{finding.VerificationFailure, err.Error(), []string{"Mend that, and run the same command again. Finished tasks are reused."}}
+	return ending{finding.VerificationFailure, err.Error(), []string{runAgain}}
 }
 
 // takeBaseline runs the tests and the lint before any model is paid. Failures do not end the loop, since they may be
-// the very defects to fix, but tests that cannot run do.
+// the very defects to fix, but tests that cannot run do, and so does a lint that never ends.
 func (l *loop) takeBaseline(ctx context.Context) (err error) {
 	if len(l.review.Change.Reviewable()) == 0 {
 		return nil
@@ -45,8 +56,8 @@ func (l *loop) takeBaseline(ctx context.Context) (err error) {
 		changed = append(changed, file.Path())
 	}
 	t := l.tests
-	t.start, t.about = l.start(), "Running the tests before any fix"
-	if err := t.cover(ctx, changed); err != nil {
+	t.start, t.changed, t.about = l.start(), changed, "Running the tests before any fix"
+	if t.commands, err = t.find(ctx, t.start, changed, false); err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(t.commands, func(c suite.Command) bool { return c.Role == suite.All }) {
@@ -54,16 +65,13 @@ func (l *loop) takeBaseline(ctx context.Context) (err error) {
 			"Name one with --test CMD. With `--test true`, fixes are checked by review alone.",
 		}}
 	}
-	if l.baseline, err = t.checks(ctx, t.start); err != nil {
-		return err
-	}
-	l.checks = l.baseline
 	for _, command := range t.commands {
 		outcome, err := t.run(ctx, t.start, command, "")
 		if err != nil {
 			return err
 		}
-		if command.Role == suite.All && (outcome.Status == suite.Broken || outcome.Status == suite.TimedOut) {
+		l.baseline = append(l.baseline, t.check(outcome))
+		if l.checks = l.baseline; tellsNothing(outcome) {
 			return ending{finding.VerificationFailure, fmt.Sprintf("Before any fix, %s", outcome), []string{nameTests}}
 		}
 	}
@@ -78,13 +86,13 @@ func (l *loop) due() ([]finding.Finding, error) {
 	failed := having(slices.Concat(l.rounds...), finding.Abandoned)
 	switch n := len(l.rounds); {
 	case (!result.Complete || len(open) > 0 && len(failed) > 0) && l.reviews.Spent():
-		return nil, ending{finding.Budget, "The budget ran out", []string{"Raise --max-cost, --max-tokens or --timeout, and run the same command again. Finished tasks are reused."}}
+		return nil, outOfBudget("The budget ran out")
 	case !result.Complete:
 		return nil, ending{finding.VerificationFailure, "The review is not complete", []string{"Close its gaps, and run the same command again. Finished tasks are reused."}}
 	case len(open) == 0:
 		return nil, l.finished()
 	case len(due) == 0:
-		return nil, l.stuck("No fixer made an edit for what remains")
+		return nil, l.stuck("No fixer made an edit that mends what remains")
 	case n >= 2 && !slices.ContainsFunc(slices.Concat(l.rounds[n-2:]...), func(a *attempt) bool { return a.Fate.Kept() }):
 		return nil, l.stuck("No fix passed the tests in two rounds running")
 	case n >= l.Rounds:
@@ -97,7 +105,7 @@ func (l *loop) due() ([]finding.Finding, error) {
 func (l *loop) settled(f finding.Finding) bool {
 	file, _ := l.at.plan.Change().File(f.File)
 	return isSecret(f) || file.Excluded != "" || slices.ContainsFunc(l.attemptsAt(f.ID), func(a *attempt) bool {
-		return a.Fate == finding.NoEdit || a.Fate == finding.Undecided || a.Fate == finding.Abandoned
+		return a.futile || a.Fate == finding.NoEdit || a.Fate == finding.Undecided || a.Fate == finding.Abandoned
 	})
 }
 
@@ -106,16 +114,22 @@ func isSecret(f finding.Finding) bool { return f.FromCheck() && f.Kind == "secre
 // stuck ends a loop that can do no more by itself.
 func (l *loop) stuck(why string) ending {
 	open, decisions := l.chosen(l.at.Result), l.decisions()
-	var next, rest []string
+	var next, rest, unanswered []string
 	for _, f := range open {
-		if isSecret(f) {
+		switch {
+		case isSecret(f):
 			next = append(next, fmt.Sprintf("Take the secret out of %s yourself: no model may see it.", f.Where()))
-		} else if !slices.ContainsFunc(decisions, func(d finding.Decision) bool { return d.ID == f.ID }) {
+		case slices.ContainsFunc(having(l.attemptsAt(f.ID), finding.Abandoned), func(a *attempt) bool { return a.answer == "" }):
+			unanswered = append(unanswered, f.ID)
+		case !slices.ContainsFunc(decisions, func(d finding.Decision) bool { return d.ID == f.ID }):
 			rest = append(rest, f.ID)
 		}
 	}
 	if rest != nil {
 		next = append(next, fmt.Sprintf("Fix %s by hand, ask again with --fresh or another --model, or `inquest dismiss ID --reason TEXT`.", text.List(rest, 8)))
+	}
+	if unanswered != nil {
+		return ending{finding.VerificationFailure, "No answer came from the fixer of " + text.List(unanswered, 8), append(next, runAgain)}
 	}
 	if len(decisions) > 0 {
 		return ending{finding.HumanDecision, "A fix needs your decision", next}

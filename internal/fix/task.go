@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"inquest/internal/finding"
@@ -107,6 +108,13 @@ type proposal struct {
 	fix      edit.Fix
 }
 
+var saysNo = regexp.MustCompile(`(?i)^\W*(?:no|none|null|n/a)?\W*$`)
+
+// isProse reports whether a reply has words, and nothing that may have been meant as edits.
+func isProse(reply string) bool {
+	return strings.TrimSpace(reply) != "" && !strings.Contains(reply, "{")
+}
+
 // read takes a fixer's last reply. Words without edits are an answer too.
 func read(replies agent.Replies, tree edit.Tree) (proposal, error) {
 	if len(replies) == 0 {
@@ -115,7 +123,7 @@ func read(replies agent.Replies, tree edit.Tree) (proposal, error) {
 	p := proposal{answer: replies[len(replies)-1]}
 	given, err := answer.Extract(p.answer, "edits")
 	p.summary = answer.Text(given.Summary).Prose()
-	if asked := given.Fields["needs_decision"]; asked.Bool(asked != "") {
+	if asked := given.Fields["needs_decision"]; asked.Bool(!saysNo.MatchString(string(asked))) {
 		if asked.Bool(false) { // it is no question, but just true
 			asked = cmp.Or(given.Fields["question"], answer.Text(given.Summary), "May the fix change architecture, stored data or public behaviour?")
 		}
@@ -123,7 +131,7 @@ func read(replies agent.Replies, tree edit.Tree) (proposal, error) {
 		return p, nil
 	}
 	switch {
-	case errors.Is(err, answer.ErrAbsent), errors.Is(err, answer.ErrDeclined):
+	case errors.Is(err, answer.ErrAbsent) && isProse(p.answer), errors.Is(err, answer.ErrDeclined):
 		p.summary = cmp.Or(p.summary, cmp.Or(given.Fields["error"], answer.Text(p.answer)).Line())
 		return p, nil
 	case err != nil:

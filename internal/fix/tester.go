@@ -1,16 +1,14 @@
 package fix
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
-	"path"
+	"encoding/gob"
 	"slices"
 	"sync"
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent/host"
-	"inquest/internal/source/edit"
 	"inquest/internal/source/git"
 	"inquest/internal/suite"
 	"inquest/internal/text"
@@ -28,9 +26,11 @@ type tester struct {
 	about   string // a heading for the next command that really runs
 
 	start    git.ID
-	commands []suite.Command // all the tests and the lint
+	changed  []string        // the files of the change
+	commands []suite.Command // all the tests and the lint, for those and for the fixes that are kept
 	copy     *suite.Copy
 	copied   git.ID // the tree that copy holds
+	narrowed bool   // narrow tests have run in it
 
 	mu    sync.Mutex // proofs are kept by several tasks at once
 	known map[string][]byte
@@ -43,7 +43,7 @@ func newTester(runner *suite.Runner, scratch *host.Exchange, tell func(Tone, str
 func (t *tester) close() {
 	if t.copy != nil {
 		_ = t.copy.Close() // the next copy clears what is left
-		t.copy = nil
+		t.copy, t.narrowed = nil, false
 	}
 }
 
@@ -59,16 +59,30 @@ func recall[T any](t *tester, key string, value *T) bool {
 	if t.known[key] == nil && t.scratch != nil {
 		t.known[key] = t.scratch.Note(key)
 	}
-	return json.Unmarshal(t.known[key], value) == nil
+	return gob.NewDecoder(bytes.NewReader(t.known[key])).Decode(value) == nil
 }
 
-func keep[T any](t *tester, key string, value T) (err error) {
+func keep[T any](t *tester, key string, value T) error {
+	var note bytes.Buffer // gob, unlike JSON, keeps a name that is not UTF-8
+	if err := gob.NewEncoder(&note).Encode(value); err != nil {
+		return err
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.known[key], err = json.Marshal(value); err == nil && t.scratch != nil {
-		err = t.scratch.SaveNote(key, t.known[key])
+	if t.known[key] = note.Bytes(); t.scratch != nil {
+		return t.scratch.SaveNote(key, note.Bytes())
 	}
-	return err
+	return nil
+}
+
+// open gives a copy of a tree. Only one is held at a time.
+func (t *tester) open(ctx context.Context, tree git.ID) (_ *suite.Copy, err error) {
+	if t.copy == nil || t.copied != tree {
+		t.close()
+		t.copy, err = t.runner.Copy(ctx, tree)
+		t.copied = tree
+	}
+	return t.copy, err
 }
 
 // learn gives what work finds out in a copy of a tree, unless the same question has been answered.
@@ -77,14 +91,11 @@ func learn[T any](ctx context.Context, t *tester, tree git.ID, question []string
 	if recall(t, key, &value) {
 		return value, nil
 	}
-	if t.copy == nil || t.copied != tree {
-		t.close()
-		if t.copy, err = t.runner.Copy(ctx, tree); err != nil {
-			return value, err
-		}
-		t.copied = tree
+	copied, err := t.open(ctx, tree)
+	if err != nil {
+		return value, err
 	}
-	if value, err = work(t.copy); err != nil {
+	if value, err = work(copied); err != nil {
 		return value, err
 	}
 	return value, keep(t, key, value)
@@ -96,15 +107,17 @@ func (t *tester) find(ctx context.Context, tree git.ID, files []string, narrow b
 	return slices.DeleteFunc(commands, func(c suite.Command) bool { return (c.Role == suite.Narrow) != narrow }), err
 }
 
-// cover adds the commands of the projects that hold some files. They are found in the tree as it began, so that no fix chooses its own.
-func (t *tester) cover(ctx context.Context, files []string) error {
-	commands, err := t.find(ctx, t.start, files, false)
-	for _, command := range commands {
-		if !slices.ContainsFunc(t.commands, func(c suite.Command) bool { return c.String() == command.String() }) {
-			t.commands = append(t.commands, command)
-		}
+// covering is t.commands with those of the projects that hold some files. They are found in the tree as it began, so
+// that no fix chooses its own.
+func (t *tester) covering(ctx context.Context, files []string) ([]suite.Command, error) {
+	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return slices.Contains(t.changed, file) })
+	if len(files) == 0 || t.runner.Test != "" {
+		return t.commands, nil
 	}
-	return err
+	more, err := t.find(ctx, t.start, files, false)
+	return slices.Concat(t.commands, slices.DeleteFunc(more, func(command suite.Command) bool {
+		return slices.ContainsFunc(t.commands, func(c suite.Command) bool { return c.String() == command.String() })
+	})), err
 }
 
 // run gives a command's outcome on a tree. Only another occasion runs it again.
@@ -112,9 +125,16 @@ func (t *tester) run(ctx context.Context, tree git.ID, command suite.Command, oc
 	return learn(ctx, t, tree, []string{"run", command.String(), occasion}, func(c *suite.Copy) (suite.Outcome, error) {
 		t.announce()
 		outcome, err := c.Run(ctx, command)
+		if err == nil && outcome.Status != suite.Passed && t.narrowed { // a test that runs twice may trip over what it left
+			t.close()
+			if c, err = t.open(ctx, tree); err == nil {
+				outcome, err = c.Run(ctx, command)
+			}
+		}
 		if err != nil {
 			return outcome, err
 		}
+		t.narrowed = t.narrowed || command.Role == suite.Narrow
 		return t.show(outcome, occasion), nil
 	})
 }
@@ -140,62 +160,20 @@ func (t *tester) checks(ctx context.Context, tree git.ID) (checks []finding.Chec
 		if err != nil {
 			return checks, err
 		}
-		check := finding.Check{Command: t.runner.Redactor.String(command.String()), Passed: outcome.Status == suite.Passed}
-		if !check.Passed {
-			check.Failures, check.Output = slices.Concat(outcome.Failed, outcome.Unbuilt), outcome.Output
-		}
-		checks = append(checks, check)
+		checks = append(checks, t.check(outcome))
 	}
 	return checks, nil
 }
 
-// regression finds something that works in the earlier tree and not in the one with a fix. The narrowest tests go first.
-func (t *tester) regression(ctx context.Context, earlier, tree git.ID, fix edit.Fix) (*failure, error) {
-	if err := t.cover(ctx, fix.Files()); err != nil {
-		return nil, err
+func (t *tester) check(outcome suite.Outcome) finding.Check {
+	check := finding.Check{Command: t.runner.Redactor.String(outcome.Command.String()), Passed: outcome.Status == suite.Passed}
+	if !check.Passed {
+		check.Failures, check.Output = slices.Concat(outcome.Failed, outcome.Unbuilt), outcome.Output
 	}
-	narrow, err := t.find(ctx, tree, fix.Files(), true)
-	if err != nil {
-		return nil, err
-	}
-	for _, command := range slices.Concat(narrow, t.commands) {
-		now, err := t.run(ctx, tree, command, "")
-		if err != nil {
-			return nil, err
-		}
-		if command.Role == suite.Narrow && now.Status == suite.Passed {
-			continue
-		}
-		// A test file that the fix adds has no past to excuse it.
-		if command.Role == suite.Narrow && slices.ContainsFunc(command.Args, func(arg string) bool { return fix.Creates(path.Join(command.Dir, arg)) }) {
-			return &failure{now.String(), now.Output}, nil
-		}
-		if failed, err := t.worse(ctx, earlier, now); failed != nil || err != nil {
-			return failed, err
-		}
-	}
-	return nil, nil
+	return check
 }
 
-// worse sets an outcome against the earlier tree's. Before it blames a fix, it makes sure that the earlier one still holds.
-func (t *tester) worse(ctx context.Context, earlier git.ID, now suite.Outcome) (*failure, error) {
-	before, err := t.run(ctx, earlier, now.Command, "")
-	comparison := suite.Compare(before, now)
-	if err != nil || !comparison.Worse() {
-		return nil, err
-	}
-	t.close() // a used copy may hold what the first run left
-	again, err := t.run(ctx, earlier, now.Command, "without the fix, ")
-	switch {
-	case err != nil:
-		return nil, err
-	case suite.Compare(before, again).Worse():
-		return nil, ending{
-			finding.VerificationFailure, fmt.Sprintf("The tests give different results on the same code: now %s", again),
-			[]string{"Mend the unsteady tests, or name steady ones with --test CMD."},
-		}
-	case now.Status == suite.Passed:
-		return &failure{fmt.Sprintf("`%s` no longer runs %s", now.Command, text.List(comparison.Vanished, 5)), now.Output}, nil
-	}
-	return &failure{now.String(), now.Output}, nil
+// tellsNothing reports whether a project's tests or lint ended in a way that no later run can be set against.
+func tellsNothing(o suite.Outcome) bool {
+	return o.Command.Role != suite.Narrow && o.Status == suite.TimedOut || o.Command.Role == suite.All && o.Status == suite.Broken
 }

@@ -23,7 +23,8 @@ type Tree struct {
 	Change   *change.Change
 	Content  func(git.Entry) ([]byte, error) // unmasked
 	Redactor *redact.Redactor
-	Exclude  []string // the user's globs
+	Exclude  []string                 // the user's globs
+	Ignored  func() ([]string, error) // the files and folders of the working tree that git ignores; nil if there are none
 }
 
 // Fix is some changes that do not overlap, in order.
@@ -36,7 +37,7 @@ type splice struct {
 	lines    []line
 	creates  bool
 
-	removed, added []string // as a model sees them
+	above, removed, added []string // as a model sees them
 }
 
 // Resolve finds the edits in the tree. The error is for the model to read.
@@ -54,7 +55,7 @@ func (t Tree) Resolve(edits []Edit) (Fix, error) {
 			return nil, fmt.Errorf("edit %d, of %s: %w", i+1, text.Name(text.Clip(e.File, 200)), err)
 		}
 	}
-	if err := t.keepsSecrets(fix); err != nil {
+	if err := t.Check(fix); err != nil {
 		return nil, err
 	}
 	return fix, nil
@@ -128,7 +129,7 @@ func match(lines []string, old, replacement string) (splice, error) {
 	for from < min(to, end) && lines[to-1] == edited[end-1] {
 		to, end = to-1, end-1
 	}
-	return splice{from: from, to: to, removed: lines[from:to], added: edited[from:end]}, nil
+	return splice{from: from, to: to, above: lines[:from], removed: lines[from:to], added: edited[from:end]}, nil
 }
 
 // Join adds another fix, unless they overlap. A change that both make is made once.

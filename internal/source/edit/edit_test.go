@@ -38,35 +38,37 @@ func TestEditsLandOnTheRealBytes(t *testing.T) {
 	key := "key = '" + gittest.Token(1) + "'\n"
 	pem := "-----BEGIN RSA " + "PRIVATE KEY-----\n" + gittest.Random(1, 64) + "\n" + gittest.Random(2, 64) + "\n-----END RSA PRIVATE KEY-----\n"
 	for name, test := range map[string]struct{ raw, old, new, want, problem string }{
-		"within a line":           {raw: "a = 1\nb = 2\n", old: "= 2", new: "= 3", want: "a = 1\nb = 3\n"},
-		"insertion":               {raw: "a\nb\n", old: "b\n", new: "x\nb\n", want: "a\nx\nb\n"},
-		"deletion":                {raw: "a\nb\nc\n", old: "b\n", want: "a\nc\n"},
-		"joined lines":            {raw: "a\nb\n", old: "a\n", new: "a ", want: "a b\n"},
-		"an empty file":           {new: "a", want: "a\n"},
-		"CRLF":                    {raw: "a\r\nb\r\n", old: "a\nb", new: "a\nx\ny", want: "a\r\nx\r\ny\r\n"},
-		"CRLF in the answer":      {raw: "a\nb\n", old: "a\r\nb", new: "x\r\nb", want: "x\nb\n"},
-		"mixed endings":           {raw: "a\r\nb\nc\r\nd\n", old: "a\nb\nc", new: "x\nb\ny", want: "x\r\nb\ny\r\nd\n"},
-		"no final newline":        {raw: "a\r\nb", old: "b\n", new: "b\nc\n", want: "a\r\nb\r\nc"},
-		"byte-order mark":         {raw: "\ufeffa\n", old: "a", new: "x\na", want: "\ufeffx\na\n"},
-		"UTF-16":                  {raw: "\xff\xfea\x00\r\x00\n\x00", old: "a", new: "é\na", want: "\xff\xfe\xe9\x00\r\x00\n\x00a\x00\r\x00\n\x00"},
-		"big-endian UTF-16":       {raw: "\xfe\xff\x00a\x00\n", old: "a", new: "b", want: "\xfe\xff\x00b\x00\n"},
-		"broken UTF-16":           {raw: "\xff\xfea\x00\n\x00\x00\xd8", old: "a", new: "b", problem: "not valid UTF-16"},
-		"Latin-1 elsewhere":       {raw: "# caf\xe9\na\n", old: "a\n", new: "b\n", want: "# caf\xe9\nb\n"},
-		"Latin-1 on the line":     {raw: "x # caf\xe9\n", old: "x #", new: "y #", want: "y # caf\xe9\n"},
-		"Latin-1 in doubt":        {raw: "x # \xe9 \xe8\n", old: "x #", new: "y #", problem: "not UTF-8"},
-		"UTF-8 into Latin-1":      {raw: "# caf\xe9\nx\n", old: "x", new: "é", problem: "only ASCII"},
-		"a false byte-order mark": {raw: "x\xff\xfe\n", old: "x", problem: "something else"},
-		"a hidden character":      {raw: "x = 'a\u200bb'\n", old: "x = 'a<U+200B>b'", new: "y = 'a<U+200B>b'", want: "y = 'a\u200bb'\n"},
-		"a new hidden one":        {raw: "x\n", old: "x", new: "x\u202e", problem: "invisible"},
-		"beside a secret":         {raw: key + "a\n", old: "key = '[REDACTED]'\na\n", new: "key = '[REDACTED]'\nb\n", want: key + "b\n"},
-		"writing a placeholder":   {raw: key + "a = 1\n", old: "a = 1", new: "a = '[REDACTED]'", problem: "holds a secret"},
-		"changing a secret":       {raw: key, old: "key =", new: "token =", problem: "holds a secret"},
-		"removing a secret":       {raw: key, old: "'[REDACTED]'", new: "None", problem: "holds a secret"},
-		"unmasking a key":         {raw: pem, old: pem[:32], problem: "unmask"},
-		"no match":                {raw: "a\n", old: "4+ a", problem: "not in the file"},
-		"two matches":             {raw: "aaa\n", old: "aa", problem: "more than once"},
-		"overwriting":             {raw: "a\n", new: "b\n", problem: "the file exists"},
-		"binary":                  {raw: "\x00\x00\x00a", old: "a", problem: "binary"},
+		"within a line":            {raw: "a = 1\nb = 2\n", old: "= 2", new: "= 3", want: "a = 1\nb = 3\n"},
+		"insertion":                {raw: "a\nb\n", old: "b\n", new: "x\nb\n", want: "a\nx\nb\n"},
+		"deletion":                 {raw: "a\nb\nc\n", old: "b\n", want: "a\nc\n"},
+		"joined lines":             {raw: "a\nb\n", old: "a\n", new: "a ", want: "a b\n"},
+		"an empty file":            {new: "a", want: "a\n"},
+		"CRLF":                     {raw: "a\r\nb\r\n", old: "a\nb", new: "a\nx\ny", want: "a\r\nx\r\ny\r\n"},
+		"CRLF in the answer":       {raw: "a\nb\n", old: "a\r\nb", new: "x\r\nb", want: "x\nb\n"},
+		"mixed endings":            {raw: "a\r\nb\nc\r\nd\n", old: "a\nb\nc", new: "x\nb\ny", want: "x\r\nb\ny\r\nd\n"},
+		"no final newline":         {raw: "a\r\nb", old: "b\n", new: "b\nc\n", want: "a\r\nb\r\nc"},
+		"byte-order mark":          {raw: "\ufeffa\n", old: "a", new: "x\na", want: "\ufeffx\na\n"},
+		"UTF-16":                   {raw: "\xff\xfea\x00\r\x00\n\x00", old: "a", new: "é\na", want: "\xff\xfe\xe9\x00\r\x00\n\x00a\x00\r\x00\n\x00"},
+		"big-endian UTF-16":        {raw: "\xfe\xff\x00a\x00\n", old: "a", new: "b", want: "\xfe\xff\x00b\x00\n"},
+		"broken UTF-16":            {raw: "\xff\xfea\x00\n\x00\x00\xd8", old: "a", new: "b", problem: "not valid UTF-16"},
+		"Latin-1 elsewhere":        {raw: "# caf\xe9\na\n", old: "a\n", new: "b\n", want: "# caf\xe9\nb\n"},
+		"Latin-1 on the line":      {raw: "x # caf\xe9\n", old: "x #", new: "y #", want: "y # caf\xe9\n"},
+		"Latin-1 in doubt":         {raw: "x # \xe9 \xe8\n", old: "x #", new: "y #", problem: "not UTF-8"},
+		"UTF-8 into Latin-1":       {raw: "# caf\xe9\nx\n", old: "x", new: "é", problem: "only ASCII"},
+		"a false byte-order mark":  {raw: "x\xff\xfe\n", old: "x", problem: "something else"},
+		"a hidden character":       {raw: "x = 'a\u200bb'\n", old: "x = 'a<U+200B>b'", new: "y = 'a<U+200B>b'", want: "y = 'a\u200bb'\n"},
+		"a new hidden one":         {raw: "x\n", old: "x", new: "x\u202e", problem: "invisible"},
+		"beside a secret":          {raw: key + "a\n", old: "key = '[REDACTED]'\na\n", new: "key = '[REDACTED]'\nb\n", want: key + "b\n"},
+		"writing a placeholder":    {raw: key + "a = 1\n", old: "a = 1", new: "a = '[REDACTED]'", problem: "holds a secret"},
+		"changing a secret":        {raw: key, old: "key =", new: "token =", problem: "holds a secret"},
+		"removing a secret":        {raw: key, old: "'[REDACTED]'", new: "None", problem: "holds a secret"},
+		"unmasking a key":          {raw: pem, old: pem[:32], problem: "unmask"},
+		"unmasking behind a decoy": {raw: pem, old: pem[:32], new: key + strings.Replace(key, gittest.Token(1), gittest.Token(2), 1), problem: "unmask"},
+		"a new marker":             {raw: "a\n", old: "a", new: "# Code generated by x. DO NOT EDIT.\na", problem: "no review"},
+		"no match":                 {raw: "a\n", old: "4+ a", problem: "not in the file"},
+		"two matches":              {raw: "aaa\n", old: "aa", problem: "more than once"},
+		"overwriting":              {raw: "a\n", new: "b\n", problem: "the file exists"},
+		"binary":                   {raw: "\x00\x00\x00a", old: "a", problem: "binary"},
 	} {
 		got, err := edited(treeOf(map[string]string{"f.py": test.raw}), "f.py", Edit{"./f.py", test.old, test.new})
 		if got != test.want || (err == nil) != (test.problem == "") || err != nil && !strings.Contains(err.Error(), test.problem) {
@@ -78,12 +80,16 @@ func TestEditsLandOnTheRealBytes(t *testing.T) {
 func TestPathsThatAreRefused(t *testing.T) {
 	tree := treeOf(map[string]string{
 		"src/a.py": "a\n", "link": "src", ".env": "a\n", "gen.go": "// Code generated by x. DO NOT EDIT.\na\n", "n.ipynb": "a\n",
+		".github/x.yml": "a\n", "third_party/new.py": "a\n",
 	})
 	tree.Exclude = []string{"*.snap"}
+	tree.Ignored = func() ([]string, error) { return []string{"venv/", "local.py"}, nil }
 	for problem, names := range map[string][]string{
 		"plain path":   {"../x.py", "src/../../x.py", "/etc/x", `..\x.py`, "C:x.py", "src//x.py", "src/", ".", "a\nb.py"},
 		"git's own":    {".git/config", ".GIT/hooks/pre-commit", "src/.git/x", "git~1/config", ".git./x", ".gitattributes", ".gitmodules"},
-		"own review":   {".inquest/config.yaml", ".Inquest/personas/a.md", "src/AGENTS.md", "claude.md", ".pi/agents/a.md", ".context/inquest/x"},
+		"own review":   {".inquest/config.yaml", ".Inquest/personas/a.md", "src/AGENTS.md", "claude.md", ".pi/agents/a.md", ".context/inquest/x", ".inqueſt/config.yaml", ".inqueﬆ/a.md"},
+		"hidden":       {".mcp.json", ".claude/settings.local.json", ".husky/pre-commit", "src/.gitignore"},
+		"git ignores":  {"venv/lib/x.pth", "VENV/x.py", "local.py"},
 		"secret file":  {".env", "src/id_rsa"},
 		"is a link":    {"link"},
 		"beside":       {"link/x.py", "src/a.py/x", "src", "SRC/A.py"},
@@ -96,8 +102,11 @@ func TestPathsThatAreRefused(t *testing.T) {
 			}
 		}
 	}
-	if got, err := edited(tree, ".github/x.yml", Edit{File: ".github/x.yml", New: "x\n"}); got != "x\n" {
-		t.Errorf("a new file: got %q, %v", got, err)
+	for _, name := range []string{".github/x.yml", "third_party/new.py"} {
+		tree.Change.Files = []change.File{{Delta: git.Delta{New: name}}}
+		if got, err := edited(tree, name, Edit{name, "a", "x"}); got != "x\n" {
+			t.Errorf("%s, which is under review: got %q, %v", name, got, err)
+		}
 	}
 	tree.Change.Paths = []string{"src"}
 	if _, err := tree.Resolve([]Edit{{"src/a.py", "a", "b"}, {File: "srcs/b.py"}}); err == nil || !strings.Contains(err.Error(), "edit 2, of srcs/b.py: it is outside") {
@@ -137,6 +146,9 @@ func TestWeakens(t *testing.T) {
 		"a.test.js":    "test('f', () => {\n});\n",
 		"a.py":         "def f(x):\n    assert x\n    return x + 1\n",
 		"lib.rs":       "#[test]\nfn f() {\n    assert_eq!(g(), 1);\n}\n",
+		"app/tests.py": "def test_f():\n    assert f(1) == 2\n",
+		"ex_test.go":   "// F is shown.\nfunc ExampleF() {\n\tF()\n\t// Output:\n\t// 2\n}\n",
+		"mod.rs":       "fn g() {\n    assert!(sane());\n}\nmod tests {\n    fn f() {\n        assert!(ok());\n    }\n}\n",
 		"package.json": "{\n\"version\": \"1\",\n\"test\": \"jest\"\n}\n",
 	})
 	for e, weakens := range map[Edit]bool{
@@ -149,6 +161,12 @@ func TestWeakens(t *testing.T) {
 		{"a.test.js", "test(", "test.only('g', () => {});\ntest("}:         true,
 		{"lib.rs", "#[test]\n", ""}:                                        true,
 		{"package.json", "jest", "true"}:                                   true,
+		{"app/tests.py", "== 2", "!= 0"}:                                   true,
+		{"ex_test.go", "// 2", "// 3"}:                                     true,
+		{"ex_test.go", "Output:", "Gives:"}:                                true,
+		{"mod.rs", "        assert!(ok());\n", ""}:                         true,
+		{"mod.rs", "sane", "sound"}:                                        false,
+		{"ex_test.go", "is shown", "at work"}:                              false,
 		{"conftest.py", "", "x = 1"}:                                       true,
 		{"a.py", "x + 1", "x + 1  # noqa"}:                                 true,
 		{"test_a.py", "import f", "import f, g"}:                           false,
@@ -158,7 +176,7 @@ func TestWeakens(t *testing.T) {
 		{"a.py", "    assert x\n", ""}:                                     false,
 		{"package.json", `"1"`, `"2"`}:                                     false,
 	} {
-		if fix, err := tree.Resolve([]Edit{e}); err != nil || (fix.Weakens() != "") != weakens {
+		if fix, err := tree.Resolve([]Edit{e}); err != nil || (fix.Weakens() != nil) != weakens {
 			t.Errorf("%q: got %q, %v", e, fix.Weakens(), err)
 		}
 	}

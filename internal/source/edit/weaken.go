@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +16,12 @@ var (
 	harmless = regexp.MustCompile(`^\s*(?:$|//|#(?:\s|$)|import\b|from \S+ import\b|use \S+;|"[\w./-]+"$|(?:const|let|var) .*= require\()`)
 	// inlineTest is a line of a test that lives among the code, as Rust's do.
 	inlineTest = regexp.MustCompile(`#\[(?:\w+::)?test\b|#\[cfg\(test\)\]|\bassert_(?:eq|ne)!|^\s*>>> `)
+	// rustTests is a line below which a Rust file holds tests.
+	rustTests = regexp.MustCompile(`#\[(?:\w+::)?test\b|\bmod tests? \{`)
+	// pythonTest is a file that unittest runs.
+	pythonTest = regexp.MustCompile(`(?:^|/)test[^/]*\.py$`)
+	// output is the comment that begins what a Go example must print.
+	output = regexp.MustCompile(`(?i)^\s*//\s*(?:unordered )?output:`)
 	// silences is a line that turns a test off, or the linter.
 	silences = regexp.MustCompile(`#\[ignore\b|\bnolint\b|\bnoqa\b|eslint-disable|@ts-(?:ignore|nocheck)|#\s*type:\s*ignore`)
 	skips    = regexp.MustCompile(`(?i)\.(?:skip\w*|only|todo|xfail|expectedFailure|importorskip)\b|@(?:skip|ignore|disabled)|\bskip(?:test|:)|` +
@@ -28,30 +35,53 @@ var (
 	harnessLine = regexp.MustCompile(`(?i)test|lint|ruff|ignore|exclude|addopts|select`)
 )
 
-// Weakens says how the fix may make the tests or the linter check less, or gives "". It errs towards saying so:
+// Weakens lists, line by line, how the fix may make the tests or the linter check less. It errs towards saying so:
 // only adding tests is taken to be safe.
-func (f Fix) Weakens() string {
+func (f Fix) Weakens() (ways []string) {
 	for _, s := range f {
-		name, isTest := text.Name(s.file), filetype.IsTest(s.file)
-		lost := slices.DeleteFunc(slices.Clone(s.removed), func(l string) bool { return harmless.MatchString(l) || slices.Contains(s.added, l) })
-		gained := slices.DeleteFunc(slices.Clone(s.added), func(l string) bool { return slices.Contains(s.removed, l) })
-		if harness.MatchString(s.file) || manifest.MatchString(s.file) && slices.ContainsFunc(slices.Concat(lost, gained), harnessLine.MatchString) {
-			return fmt.Sprintf("changes %s, which says what is checked", name)
-		}
-		for _, l := range lost {
-			if isTest || inlineTest.MatchString(l) {
-				return fmt.Sprintf("changes or removes %s in %s", quote(l), name)
-			}
-		}
-		inOldTest := !s.creates
-		for _, l := range gained {
-			inOldTest = inOldTest && !defines.MatchString(l)
-			if silences.MatchString(l) || isTest && (skips.MatchString(l) || inOldTest && leaves.MatchString(l)) {
-				return fmt.Sprintf("adds %s to %s", quote(l), name)
-			}
+		ways = append(ways, s.weakens()...)
+	}
+	return ways
+}
+
+func (s splice) weakens() (ways []string) {
+	name, isTest, isExpected := text.Name(s.file), s.inTest(), s.inOutput()
+	steers := func(l string) bool {
+		return isExpected || harness.MatchString(s.file) || manifest.MatchString(s.file) && harnessLine.MatchString(l)
+	}
+	for _, l := range s.removed {
+		if !slices.Contains(s.added, l) && (steers(l) || !harmless.MatchString(l) && (isTest || inlineTest.MatchString(l))) {
+			ways = append(ways, fmt.Sprintf("changes or removes %s in %s", quote(l), name))
 		}
 	}
-	return ""
+	inOldTest := !s.creates
+	for _, l := range s.added {
+		if slices.Contains(s.removed, l) {
+			continue
+		}
+		inOldTest = inOldTest && !defines.MatchString(l)
+		if steers(l) || silences.MatchString(l) || isTest && (skips.MatchString(l) || inOldTest && leaves.MatchString(l)) {
+			ways = append(ways, fmt.Sprintf("adds %s to %s", quote(l), name))
+		}
+	}
+	if ways == nil && harness.MatchString(s.file) { // even the order of its lines counts
+		return []string{"changes " + name}
+	}
+	return ways
+}
+
+func (s splice) inTest() bool {
+	return filetype.IsTest(s.file) || pythonTest.MatchString(s.file) ||
+		path.Ext(s.file) == ".rs" && slices.ContainsFunc(s.above, rustTests.MatchString)
+}
+
+// inOutput reports whether the splice touches the comments that say what a Go example must print.
+func (s splice) inOutput() bool {
+	start := len(s.above)
+	for start > 0 && strings.HasPrefix(strings.TrimSpace(s.above[start-1]), "//") {
+		start--
+	}
+	return strings.HasSuffix(s.file, "_test.go") && slices.ContainsFunc(slices.Concat(s.above[start:], s.removed), output.MatchString)
 }
 
 func quote(line string) string { return "`" + text.Clip(strings.TrimSpace(line), 100) + "`" }
