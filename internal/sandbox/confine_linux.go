@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -33,7 +32,7 @@ func Find(ctx context.Context) Sandbox {
 	if abi < abiTruncate {
 		return Sandbox{None, why + ", and the kernel lacks the Landlock of Linux 6.2"}
 	}
-	s := Sandbox{Landlock, why + ", so tests cannot listen on loopback, and they can change the modes and times of your files"}
+	s := Sandbox{Landlock, why + ", so tests cannot listen on loopback, and they can read your processes' command lines and change the modes and times of your files"}
 	if abi < abiSignals {
 		s.Lacks += " and signal your processes"
 	}
@@ -55,10 +54,11 @@ func (s Sandbox) try(ctx context.Context) error {
 
 // runConfined starts the supervisor. It ends everything once its input closes, as it does however inquest ends.
 func (s Sandbox) runConfined(ctx context.Context, job Job, output *bounded) (*os.ProcessState, error) {
-	encoded, err := json.Marshal(orders{s.Kind, job})
+	written, err := orders{s.Kind, job, boundSockets()}.write()
 	if err != nil {
 		return nil, err
 	}
+	defer written.Close()
 	complaints, complain, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -67,8 +67,8 @@ func (s Sandbox) runConfined(ctx context.Context, job Job, output *bounded) (*os
 	defer complain.Close()
 
 	cmd := exec.CommandContext(ctx, self)
-	cmd.Args, cmd.Env, cmd.Dir = []string{supervisorName, string(encoded)}, []string{}, "/"
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles, cmd.SysProcAttr = output, output, []*os.File{complain}, s.attributes()
+	cmd.Args, cmd.Env, cmd.Dir = []string{supervisorName}, []string{}, "/"
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles, cmd.SysProcAttr = output, output, []*os.File{complain, written}, s.attributes()
 	lifeline, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -81,7 +81,11 @@ func (s Sandbox) runConfined(ctx context.Context, job Job, output *bounded) (*os
 		_ = cmd.Wait() // it has said why it failed
 		return nil, errors.New(string(complaint))
 	}
-	return wait(cmd)
+	state, err := wait(cmd)
+	if err == nil && !state.Exited() {
+		return nil, fmt.Errorf("the sandbox's supervisor was ended (%s), so some of the command's processes may be left", state)
+	}
+	return state, err
 }
 
 // attributes leave the terminal behind. In the namespaces the user stays who they are.

@@ -15,8 +15,8 @@ func Shell(line string) []string { return []string{"/bin/sh", "-c", line} }
 func onPath(args []string) []string { return append(Shell(`exec "$0" "$@"`), args...) }
 
 // grouped prepares a command in a process group of its own, which end kills.
-func grouped(ctx context.Context, args []string) (cmd *exec.Cmd, end func()) {
-	args = onPath(args)
+func grouped(ctx context.Context, job Job) (cmd *exec.Cmd, end func()) {
+	args := onPath(job.Args)
 	cmd = exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return cmd, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) } // the group may be gone already

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"syscall"
 
@@ -21,21 +23,37 @@ const (
 	supervisorName = "inquest-sandbox"
 	launcherName   = "inquest-sandbox-launch"
 	complaintFD    = 3 // where either says why it could not start the command
+	ordersFD       = 4
 )
 
-// orders are a helper's one argument.
+// orders tell a helper what to do.
 type orders struct {
 	Kind Kind
 	Job
+	Sockets []string // the machine's, by their real paths
+}
+
+// write puts the orders in a file that has no name. They may be too long for an argument.
+func (o orders) write() (*os.File, error) {
+	fd, err := unix.MemfdCreate("orders", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, os.NewSyscallError("memfd_create", err)
+	}
+	file := os.NewFile(uintptr(fd), "orders")
+	if err := json.NewEncoder(file).Encode(o); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
 }
 
 //nolint:gochecknoinits,forbidigo // every program that links the package must serve as its helper, on its first thread
 func init() {
-	if len(os.Args) != 2 || os.Args[0] != supervisorName && os.Args[0] != launcherName {
+	if len(os.Args) != 1 || os.Args[0] != supervisorName && os.Args[0] != launcherName {
 		return
 	}
 	var o orders
-	code, err := 1, json.Unmarshal([]byte(os.Args[1]), &o)
+	written := os.NewFile(ordersFD, "orders")
+	code, err := 1, json.NewDecoder(io.NewSectionReader(written, 0, math.MaxInt64)).Decode(&o)
 	if err == nil && os.Args[0] == supervisorName {
 		code, err = supervise(o)
 	} else if err == nil {
@@ -44,13 +62,14 @@ func init() {
 	if err != nil {
 		fmt.Fprint(os.NewFile(complaintFD, "complaints"), err)
 	}
+	runtime.KeepAlive(written) // open until the launcher has it
 	os.Exit(code)
 }
 
 // supervise runs the launcher and gives its exit code, once no descendant is left.
 func supervise(o orders) (int, error) {
 	if o.Kind == Namespaces {
-		if err := errors.Join(enterRoot(o.Job), raiseLoopback()); err != nil {
+		if err := errors.Join(enterRoot(o), raiseLoopback()); err != nil {
 			return 1, err
 		}
 	}
@@ -62,8 +81,8 @@ func supervise(o orders) (int, error) {
 		return 1, err
 	}
 	defer null.Close()
-	command, err := syscall.ForkExec(self, []string{launcherName, os.Args[1]}, &syscall.ProcAttr{
-		Files: []uintptr{null.Fd(), 1, 2, complaintFD}, Sys: &syscall.SysProcAttr{Setsid: true},
+	command, err := syscall.ForkExec(self, []string{launcherName}, &syscall.ProcAttr{
+		Files: []uintptr{null.Fd(), 1, 2, complaintFD, ordersFD}, Sys: &syscall.SysProcAttr{Setsid: true},
 	})
 	if err != nil {
 		return 1, fmt.Errorf("starting the launcher: %w", err)
@@ -117,7 +136,7 @@ func launch(o orders) error {
 	if err := restrict(o); err != nil {
 		return err
 	}
-	// Besides the pipe for complaints, this closes whatever the user's shell left open.
+	// Besides the helpers' own files, this closes whatever the user's shell left open.
 	if err := unix.CloseRange(complaintFD, ^uint(0)>>1, unix.CLOSE_RANGE_CLOEXEC); err != nil {
 		return fmt.Errorf("closing files: %w", err)
 	}

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -21,14 +23,15 @@ func devices() []string {
 func private() []string { return []string{"/tmp", "/dev/shm"} }
 
 // enterRoot moves into a root that holds only what the job may touch, each thing under its usual name.
-func enterRoot(job Job) error {
-	readable, writable := resolve(slices.Concat(job.Readable, devices())), resolve(job.Writable)
+func enterRoot(o orders) error {
+	readable, writable := resolve(slices.Concat(o.Readable, devices())), resolve(o.Writable)
 	steps := []func() error{
 		func() error { return unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") },
 		func() error { return mountNew("tmpfs", "/tmp", 0) },
 		func() error { return os.Mkdir("/tmp"+before, 0o700) },
 		func() error { return unix.PivotRoot("/tmp", "/tmp"+before) },
 		func() error { return furnish(readable, writable) },
+		func() error { return cover(o.Sockets, readable) },
 		func() error { return unix.Chdir(after) },
 		func() error { return unix.PivotRoot(".", ".") },
 		func() error { return unix.Unmount(".", unix.MNT_DETACH) },
@@ -75,6 +78,44 @@ func furnish(readable, writable []place) error {
 		err = errors.Join(err, bind(p, 0))
 	}
 	return errors.Join(err, unix.MountSetattr(unix.AT_FDCWD, after, 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}))
+}
+
+// socketPath is the last column of the kernel's table of Unix sockets.
+var socketPath = regexp.MustCompile(`(?m)^(?:\S+ +){7}(/.*)$`)
+
+// boundSockets lists the sockets that have a file on this machine.
+func boundSockets() (names []string) {
+	table, _ := os.ReadFile("/proc/net/unix") // a kernel without it has no such sockets
+	for _, row := range socketPath.FindAllStringSubmatch(string(table), -1) {
+		names = append(names, row[1])
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	for i, name := range names {
+		names[i] = realPath(name)
+	}
+	return names
+}
+
+// cover lays the null device over the sockets in readable folders. A read-only mount lets a connection through, and so
+// does Landlock before its ninth version.
+func cover(sockets []string, readable []place) error {
+	for _, p := range readable {
+		for _, socket := range sockets {
+			rest, held := strings.CutPrefix(socket, p.real+"/")
+			if !held {
+				continue
+			}
+			name := filepath.Join(p.name, rest)
+			if info, err := os.Lstat(after + name); err != nil || info.Mode().Type() != os.ModeSocket {
+				continue
+			}
+			if err := unix.Mount(before+os.DevNull, after+name, "", unix.MS_BIND, ""); err != nil && !errors.Is(err, unix.ENOENT) {
+				return os.NewSyscallError("mount "+name, err)
+			}
+		}
+	}
+	return nil
 }
 
 func mountNew(kind, dir string, flags uintptr) error {

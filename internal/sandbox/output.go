@@ -1,6 +1,6 @@
 package sandbox
 
-import "bytes"
+import "strings"
 
 // maxOutput holds every test's name even in a very large suite.
 const maxOutput = 16 << 20
@@ -21,11 +21,23 @@ func (b *bounded) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// String drops the lines that were cut in two, since half a secret would not be masked.
+// maxKey is more than any private key takes up in PEM.
+const maxKey = 16 << 10
+
+// String drops the lines and the PEM blocks that were cut in two, since half a secret would not be masked.
 func (b *bounded) String() string {
+	head, tail := string(b.head), string(b.tail)
 	if !b.cut {
-		return string(b.head) + string(b.tail)
+		return head + tail
 	}
-	_, tail, _ := bytes.Cut(b.tail, []byte("\n"))
-	return string(b.head[:bytes.LastIndexByte(b.head, '\n')+1]) + "[…]\n" + string(tail)
+	const begin, end = "-----BEGIN", "-----END"
+	head = head[:strings.LastIndexByte(head, '\n')+1]
+	if i := strings.LastIndex(head, begin); i > strings.LastIndex(head, end) && len(head)-i < maxKey {
+		head = head[:i]
+	}
+	if i := strings.Index(tail, end); i >= 0 && i < maxKey {
+		tail = tail[i:]
+	}
+	_, tail, _ = strings.Cut(tail, "\n")
+	return head + "[…]\n" + tail
 }

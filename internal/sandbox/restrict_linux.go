@@ -87,8 +87,9 @@ func restrictCalls(kind Kind) error {
 
 	// The keyring holds the user's keys, and io_uring makes sockets unseen.
 	denied := []uint32{unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP}
-	if kind != Namespaces { // System V's memory and queues are the user's
-		denied = append(denied, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_SEMCTL)
+	if kind != Namespaces { // System V's memory, queues and semaphores are the user's
+		denied = append(denied, unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL,
+			unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL)
 	}
 	var calls code
 	for _, call := range denied {
@@ -96,9 +97,9 @@ func restrictCalls(kind Kind) error {
 	}
 	if kind == Namespaces { // other families, such as vsock, reach past a network namespace
 		calls = append(calls, when(unix.BPF_JEQ, unix.SYS_SOCKET, load(firstArg), only(unix.AF_UNIX, unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK))...)
-	} else { // a pair of datagram sockets could still send to any address
+	} else { // a pair of datagram sockets could still send to any address, and a limit on the supervisor would stop its work
 		mask := code{{Code: unix.BPF_ALU | unix.BPF_AND, K: socketType}}
-		calls = slices.Concat(calls, when(unix.BPF_JEQ, unix.SYS_SOCKET, deny),
+		calls = slices.Concat(calls, when(unix.BPF_JEQ, unix.SYS_SOCKET, deny), when(unix.BPF_JEQ, unix.SYS_PRLIMIT64, load(firstArg), only(0)),
 			when(unix.BPF_JEQ, unix.SYS_SOCKETPAIR, load(secondArg), mask, only(unix.SOCK_STREAM, unix.SOCK_SEQPACKET)))
 	}
 	filter := slices.Concat(load(callArch), when(unix.BPF_JEQ, arch, load(callNumber), when(unix.BPF_JGE, x32Calls, deny), calls, allow), deny)

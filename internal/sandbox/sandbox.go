@@ -68,7 +68,7 @@ func (s Sandbox) Run(ctx context.Context, job Job) (Result, error) {
 }
 
 func runBare(ctx context.Context, job Job, output *bounded) (*os.ProcessState, error) {
-	cmd, end := grouped(ctx, job.Args)
+	cmd, end := grouped(ctx, job)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = job.Dir, job.Env, output, output, time.Second
 	if err := cmd.Start(); err != nil {
 		return nil, err

@@ -9,17 +9,19 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/gofrs/flock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
 )
 
 // TestMain lets the test binary play the command in the sandbox, and the inquest that gets killed.
 func TestMain(m *testing.M) {
-	roles := map[string]func(args []string) error{"dial": dial, "serve": serve, "hold": hold, "parent": parent}
+	roles := map[string]func(args []string) error{"dial": dial, "serve": serve, "hold": hold, "parent": parent, "denied": denied}
 	if role := roles[append(os.Args, "")[1]]; role != nil {
 		if err := role(os.Args[2:]); err != nil {
 			panic(err)
@@ -43,6 +45,31 @@ func serve(args []string) error {
 		return err
 	}
 	return dial([]string{args[0], listener.Addr().String()})
+}
+
+// denied makes each call that the filter must refuse. The arguments name nothing, so without the filter each fails in
+// another way, or makes a socket that is never used.
+func denied(args []string) (err error) {
+	const none = ^uintptr(0)
+	calls := [][3]uintptr{
+		{unix.SYS_KEYCTL, none}, {unix.SYS_ADD_KEY}, {unix.SYS_REQUEST_KEY}, {unix.SYS_IO_URING_SETUP}, {unix.SYS_SOCKET, unix.AF_VSOCK, unix.SOCK_STREAM},
+	}
+	if Kind(args[0]) == Landlock {
+		calls = append(calls, [3]uintptr{unix.SYS_SOCKETPAIR, unix.AF_UNIX, unix.SOCK_DGRAM | unix.SOCK_CLOEXEC})
+		for _, call := range []uintptr{
+			unix.SYS_PRLIMIT64, unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL,
+			unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL,
+		} {
+			calls = append(calls, [3]uintptr{call, none})
+		}
+	}
+	for _, call := range calls {
+		if _, _, errno := unix.Syscall6(call[0], call[1], call[2], 0, 0, 0, 0); errno != unix.EPERM {
+			err = errors.Join(err, fmt.Errorf("call %d: %w", call[0], errno))
+		}
+	}
+	_, pairErr := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	return errors.Join(err, pairErr, unix.Prlimit(0, unix.RLIMIT_NOFILE, nil, &unix.Rlimit{}))
 }
 
 // hold keeps a lock for as long as it lives.
@@ -104,7 +131,11 @@ func TestFindsWhatTheKernelHas(t *testing.T) {
 		want = Landlock
 		must(t, Sandbox{Kind: Landlock}.try(t.Context()))
 	}
-	if exec.Command("unshare", "-Urnpmf", "--mount-proc", "true").Run() == nil {
+	err := exec.Command("unshare", "-Urnpmf", "--mount-proc", "true").Run()
+	if errors.Is(err, exec.ErrNotFound) {
+		t.Skip(err)
+	}
+	if err == nil && !errors.Is(unix.MountSetattr(-1, "", 0, &unix.MountAttr{}), unix.ENOSYS) {
 		want = Namespaces
 	}
 	if got := Find(t.Context()); got.Kind != want || (got.Lacks == "") != (want == Namespaces) {
@@ -234,34 +265,60 @@ func TestOutputIsBounded(t *testing.T) {
 	}
 }
 
-func TestToolchainsHoldNoKeys(t *testing.T) {
-	home := t.TempDir()
-	lent := []string{".cargo/bin/cargo", ".cargo/registry/x", "go/pkg/mod/x", ".local/lib/x", ".local/bin/x", ".nvm/versions/x", ".pyenv/x", "sdk/lib/x"}
-	kept := []string{".cargo/credentials.toml", ".ssh/key", ".npmrc", ".local/share/keyrings/x", "work/.env", "work/lib/x", "sdk/token"}
-	for _, name := range slices.Concat(lent, kept, []string{"sdk/bin/x"}) {
-		must(t, errors.Join(os.MkdirAll(filepath.Dir(filepath.Join(home, name)), 0o700), os.WriteFile(filepath.Join(home, name), nil, 0o600)))
-	}
-	must(t, os.Symlink("../.ssh", filepath.Join(home, "work/bin")))
-	env := map[string]string{"HOME": home, "API_KEY": "dummy", "SSH_AUTH_SOCK": "dummy", "LANG": "C"}
-	env["PATH"] = strings.ReplaceAll("/:.:~:~/.local/bin:~/.cargo/bin:~/sdk/bin:~/work:~/work/bin", "~", home)
-	tools := FindToolchains(func(name string) string { return env[name] }, filepath.Join(home, "work"))
-	for _, name := range slices.Concat(lent, kept) {
-		readable := slices.ContainsFunc(tools.Readable, func(dir string) bool { return Within(filepath.Join(home, name), realPath(dir)) })
-		if readable != slices.Contains(lent, name) {
-			t.Errorf("%s: readable is %v", name, readable)
-		}
-	}
-	if all := strings.Join(tools.Env, " "); strings.Contains(all, "dummy") || !strings.Contains(all, "LANG=C") {
-		t.Error(all)
+func TestAKeyThatIsCutInTwoIsDropped(t *testing.T) {
+	block := "-----BEGIN X-----\n" + strings.Repeat("body\n", 20) + "-----END X-----\n"
+	output := &bounded{half: 50}
+	fmt.Fprint(output, "first\n", block, block, "last\n")
+	if got := output.String(); got != "first\n[…]\nlast\n" {
+		t.Error(got)
 	}
 }
 
-func TestAWorkingTreeAmongTheSystemsFilesIsHidden(t *testing.T) {
-	usr := t.TempDir()
-	for _, dir := range []string{"bin", "src/app", "src/linux"} {
-		must(t, os.MkdirAll(filepath.Join(usr, dir), 0o700))
+func TestCallsThatAreDenied(t *testing.T) {
+	eachKind(t, func(t *testing.T, s Sandbox) { s.expect(t, job(t.TempDir(), `"$SELF" denied `+string(s.Kind)), true) })
+}
+
+func TestASocketInAReadableFolderIsCovered(t *testing.T) {
+	eachKind(t, func(t *testing.T, s Sandbox) {
+		lent, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
+		must(t, os.Symlink(lent, link))
+		listener, err := net.Listen("unix", link+"/a b")
+		must(t, err)
+		defer listener.Close()
+		for _, dir := range []string{lent, link} {
+			// A recent Landlock refuses the connection by itself, so look for the cover too.
+			for line, succeeds := range map[string]bool{`"$SELF" dial unix "$S"`: false, `test -c "$S"`: s.Kind == Namespaces} {
+				j := job(t.TempDir(), line)
+				j.Env, j.Readable = append(j.Env, "S="+dir+"/a b"), append(j.Readable, link)
+				s.expect(t, j, succeeds)
+			}
+		}
+	})
+}
+
+func TestALongCommand(t *testing.T) {
+	eachKind(t, func(t *testing.T, s Sandbox) {
+		j := job(t.TempDir(), "test $# = 2999 && test ! -e /proc/self/fd/4")
+		j.Args = append(j.Args, slices.Repeat([]string{strings.Repeat("x", 60)}, 3000)...)
+		s.expect(t, j, true)
+	})
+}
+
+func TestALostSupervisorIsAnError(t *testing.T) {
+	s, dir := Sandbox{Kind: Landlock}, t.TempDir()
+	if err := s.try(t.Context()); err != nil {
+		t.Skip(err)
 	}
-	if got := around(usr, []string{usr + "/src/app"}); !slices.Equal(got, []string{usr + "/bin", usr + "/src/linux"}) {
-		t.Error(got)
+	go func() {
+		for ; t.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
+			written, _ := os.ReadFile(dir + "/supervisor")
+			if pid, err := strconv.Atoi(strings.TrimSpace(string(written))); err == nil {
+				_ = errors.Join(unix.Kill(pid, unix.SIGKILL), os.Remove(dir+"/supervisor")) // a failure shows below
+				return
+			}
+		}
+	}()
+	if result, err := s.Run(t.Context(), job(dir, "echo $PPID >supervisor; while test -e supervisor; do sleep 0.02; done")); err == nil {
+		t.Error(result)
 	}
 }

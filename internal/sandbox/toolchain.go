@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -26,7 +27,8 @@ func system() []string {
 }
 
 // FindToolchains looks where the user's environment points, and for the interpreters of any virtual environments
-// among their dependency folders. It gives away neither the home folder nor the working tree.
+// among their dependency folders. It gives away neither the home folder nor the working tree, nor anything that is
+// reached through the working tree, since a link there may have come with the change.
 func FindToolchains(getenv func(string) string, workingTree string, dependencies ...string) Toolchains {
 	home := cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
 	var t Toolchains
@@ -54,22 +56,29 @@ func FindToolchains(getenv func(string) string, workingTree string, dependencies
 	locate("PYTHONUSERBASE", filepath.Join(home, ".local"), "lib")
 	locate("UV_PYTHON_INSTALL_DIR", filepath.Join(data, "uv", "python"), ".")
 	locate("NVM_DIR", filepath.Join(home, ".nvm"), "versions")
+	locate("VOLTA_HOME", filepath.Join(home, ".volta"), ".")
+	locate("ASDF_DATA_DIR", filepath.Join(home, ".asdf"), ".")
+	locate("MISE_DATA_DIR", filepath.Join(data, "mise"), ".")
 	found = append(found, filepath.Join(data, "uv", "tools"), filepath.Join(data, "pipx", "venvs"))
+
+	tree := realPath(workingTree)
+	inTree := func(name string) bool { return Within(name, tree) }
+	outside := func(name string) bool { return filepath.IsAbs(name) && exists(name) && !meets(name, inTree, maxLinks) }
 	for _, dir := range filepath.SplitList(getenv("PATH")) {
-		if filepath.IsAbs(dir) && !Within(dir, workingTree) { // a link there may have come with the change
-			found = slices.Concat(found, installation(dir), behindLinks(dir))
+		if outside(dir) {
+			found = slices.Concat(found, installation(dir), behindLinks(dir, inTree))
 		}
 	}
 	for _, dir := range dependencies {
-		found = append(found, behindLinks(filepath.Join(dir, "bin"))...)
+		found = append(found, behindLinks(filepath.Join(dir, "bin"), func(name string) bool { return inTree(name) && !Within(name, dir) })...)
 	}
 
-	hidden := []string{realPath(home), realPath(workingTree)}
+	hidden := []string{realPath(home), tree}
 	for _, name := range system() {
 		t.Readable = append(t.Readable, around(name, hidden)...)
 	}
 	for _, name := range found {
-		if filepath.IsAbs(name) && exists(name) && !holdsAny(name, hidden) && !Within(realPath(name), hidden[1]) {
+		if outside(name) && !holdsAny(name, hidden) {
 			t.Readable = append(t.Readable, name)
 		}
 	}
@@ -80,7 +89,11 @@ func FindToolchains(getenv func(string) string, workingTree string, dependencies
 
 // goModules is the module cache, as `go env -w` or GOPATH has it.
 func goModules(getenv func(string) string, home string) string {
-	written, _ := os.ReadFile(filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "go", "env")) // most people have none
+	config := cmp.Or(
+		map[string]string{"darwin": filepath.Join(home, "Library", "Application Support"), "windows": getenv("AppData")}[runtime.GOOS],
+		getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"),
+	)
+	written, _ := os.ReadFile(cmp.Or(getenv("GOENV"), filepath.Join(config, "go", "env"))) // most people have none
 	settings := map[string]string{}
 	for line := range strings.Lines(string(written)) {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
@@ -105,13 +118,38 @@ func installation(bin string) []string {
 }
 
 // behindLinks lists the installations that a folder's compilers and interpreters really live in.
-func behindLinks(dir string) (found []string) {
+func behindLinks(dir string, barred func(string) bool) (found []string) {
 	for program := range strings.FieldsSeq("go node npm python3 cargo make ruby java") {
-		if target, err := filepath.EvalSymlinks(filepath.Join(dir, program)); err == nil && filepath.Base(filepath.Dir(target)) == "bin" {
+		program = filepath.Join(dir, program)
+		if target, err := filepath.EvalSymlinks(program); err == nil && filepath.Base(filepath.Dir(target)) == "bin" && !meets(program, barred, maxLinks) {
 			found = append(found, installation(filepath.Dir(target))...)
 		}
 	}
 	return found
+}
+
+// maxLinks is as many links in a row as Linux follows.
+const maxLinks = 40
+
+// meets reports whether name really lies in a barred place, or is reached by way of a link that does.
+func meets(name string, barred func(string) bool, links int) bool {
+	if links == 0 || barred(realPath(name)) {
+		return true
+	}
+	for name = filepath.Clean(name); name != filepath.Dir(name); name = filepath.Dir(name) {
+		target, err := os.Readlink(name)
+		if err != nil {
+			continue
+		}
+		dir := realPath(filepath.Dir(name))
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(dir, target)
+		}
+		if barred(filepath.Join(dir, filepath.Base(name))) || meets(target, barred, links-1) {
+			return true
+		}
+	}
+	return false
 }
 
 // around gives all of a folder but the hidden ones, such as a working tree in /usr/src.
