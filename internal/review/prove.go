@@ -16,7 +16,13 @@ const proofLimit = 5 * time.Minute
 
 // Runner runs tests on the review's trees, in its Sandbox.
 func (r *Review) Runner() *suite.Runner {
-	return &suite.Runner{Sandbox: r.Sandbox, Root: r.repo.Root, Store: r.store, Redactor: r.redactor, Getenv: r.world.Getenv}
+	source := r.Change.Target.Head.Tree
+	if r.Change.Target.Head.Commit == "" && r.target != nil { // the user's edits keep the build caches of their checkout
+		source = string(r.target.Checkout)
+	}
+	return &suite.Runner{
+		Sandbox: r.Sandbox, Root: r.repo.Root, Source: source, Tracks: r.repo.Tracks, Store: r.store, Redactor: r.redactor, Getenv: r.world.Getenv,
+	}
 }
 
 // prove gives each serious finding its proof, or the reason why it has none. Nothing else about a finding changes.

@@ -105,11 +105,19 @@ func (c *Copy) project(l language, file string) project {
 }
 
 // owner is the project of a file's own language if that has tests, or else the nearest of any that has.
-func (c *Copy) owner(file string) (nearest project, found bool) {
+// tested remembers which have, by the path of their manifest.
+func (c *Copy) owner(file string, tested map[string]bool) (nearest project, found bool) {
 	for _, l := range languages() {
 		p := c.project(l, file)
 		own := slices.Contains(l.extensions, path.Ext(file))
-		if !p.marked && (!own || !l.loose) || !slices.ContainsFunc(l.commands(p), func(c Command) bool { return c.Role == All }) {
+		if !p.marked && (!own || !l.loose) {
+			continue
+		}
+		manifest := path.Join(p.dir, l.marks[0])
+		if _, known := tested[manifest]; !known {
+			tested[manifest] = slices.ContainsFunc(l.commands(p), func(c Command) bool { return c.Role == All })
+		}
+		if !tested[manifest] {
 			continue
 		}
 		if own {
@@ -125,11 +133,12 @@ func (c *Copy) owner(file string) (nearest project, found bool) {
 func (c *Copy) projects(changed []string) (projects []project) {
 	type kin struct{ dir, extension string }
 	owners := map[kin]int{} // files that are kin have one owner; -1 if they have none
+	tested := map[string]bool{}
 	for _, file := range changed {
 		key := kin{path.Dir(file), path.Ext(file)}
 		if _, known := owners[key]; !known {
 			owners[key] = -1
-			if p, found := c.owner(file); found {
+			if p, found := c.owner(file, tested); found {
 				same := func(q project) bool { return q.dir == p.dir && q.language.marks[0] == p.language.marks[0] }
 				if !slices.ContainsFunc(projects, same) {
 					p.changed = nil

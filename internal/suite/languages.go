@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"inquest/internal/source/filetype"
 )
 
 // language is how one kind of project is tested. A file's name gets "./" in front, so that it is never read as a flag.
@@ -84,114 +84,6 @@ func rustSingle(p project, file string) (Command, error) {
 	return p.command(Narrow, "cargo test", "--test="+strings.TrimSuffix(path.Base(file), ".rs")), nil
 }
 
-// script gives one of package.json's scripts. The one that `npm init` writes is none.
-func (c *Copy) script(dir, name string) string {
-	if script := gjson.Get(c.read(dir, "package.json"), "scripts."+name).Str; !strings.Contains(script, "no test specified") {
-		return script
-	}
-	return ""
-}
-
-// nodeRunner gives the command that runs named files, and the flag with which `npm test` names every test.
-func nodeRunner(p project) (line, verbose string) {
-	script := p.script(p.dir, "test")
-	for _, runner := range [][3]string{
-		{"vitest", "vitest run", "--reporter=verbose"}, {"jest", "jest --runTestsByPath", "--verbose"}, {"mocha", "mocha", "--reporter=tap"},
-	} {
-		if words := strings.Fields(script); slices.Contains(words, runner[0]) {
-			if !strings.ContainsAny(script[strings.LastIndex(script, runner[0]):], "&|;") { // or the flag would go to another program
-				verbose = runner[2]
-			}
-			return runner[1] + " " + runner[2], verbose
-		}
-	}
-	if strings.Contains(script, "tsx") {
-		return "tsx --test --test-reporter=tap", ""
-	}
-	return "node --test --test-reporter=tap", ""
-}
-
-var nodeTestFile = regexp.MustCompile(`^(.+)[._-](?:test|spec)\.[cm]?[jt]sx?$`)
-
-func nodeCommands(p project) []Command {
-	line, verbose := nodeRunner(p)
-	all, near := p.tests(nodeTestFile)
-	var commands []Command
-	switch {
-	case verbose != "":
-		commands = append(commands, p.command(All, "npm test --", verbose))
-	case p.marked:
-		commands = append(commands, p.command(All, "npm test"))
-	case all != nil:
-		commands = append(commands, p.command(All, line))
-	}
-	// Under a script that inquest does not know, a file may not run by itself.
-	if near != nil && (verbose != "" || !p.marked || p.script(p.dir, "test") == "node --test") {
-		commands = append(commands, p.command(Narrow, line, near...))
-	}
-	if p.script(p.dir, "lint") != "" {
-		commands = append(commands, p.command(Lint, "npm run lint"))
-	}
-	return commands
-}
-
-var importsNodeTest = regexp.MustCompile(`["']node:test["']`)
-
-func nodeSingle(p project, file string) (Command, error) {
-	line, _ := nodeRunner(p)
-	if importsNodeTest.MatchString(p.read(p.dir, file)) && !strings.Contains(line, "--test ") {
-		line = "node --test --test-reporter=tap"
-	}
-	return p.command(Narrow, line, "./"+file), nil
-}
-
-func pythonMarks() []string {
-	return []string{"pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini"}
-}
-
-const (
-	pytest   = "python3 -m pytest -q -rfEp --tb=short --continue-on-collection-errors"
-	unittest = "python3 -m unittest"
-)
-
-var (
-	pythonTestFile = regexp.MustCompile(`^(?:test_?(.*)|(.+)_test)\.py$`)
-	pytestStyle    = regexp.MustCompile(`(?m)^(?:(?:async )?def test|(?:import|from) pytest|class Test\w*:)`)
-)
-
-// usesPytest goes by the project's settings, and by how the given tests are written.
-func (p project) usesPytest(tests []string) bool {
-	return p.has(p.dir, "pytest.ini", "conftest.py", "tests/conftest.py") || strings.Contains(p.read(p.dir, pythonMarks()...), "pytest") ||
-		slices.ContainsFunc(tests, func(file string) bool { return pytestStyle.MatchString(p.read(p.dir, file)) })
-}
-
-func pythonCommands(p project) (commands []Command) {
-	all, near := p.tests(pythonTestFile)
-	line := unittest + " -v"
-	switch {
-	case all == nil:
-	case p.usesPytest(all):
-		line = pytest
-		commands = append(commands, p.command(All, pytest))
-	default: // discovery would miss a folder without __init__.py
-		commands = append(commands, p.command(All, line, all...))
-	}
-	if near != nil && len(near) < len(all) {
-		commands = append(commands, p.command(Narrow, line, near...))
-	}
-	if p.has(p.dir, "ruff.toml", ".ruff.toml") || strings.Contains(p.read(p.dir, "pyproject.toml"), "[tool.ruff") {
-		commands = append(commands, p.command(Lint, "ruff check --no-fix --output-format=concise"))
-	}
-	return commands
-}
-
-func pythonSingle(p project, file string) (Command, error) {
-	if p.usesPytest([]string{file}) {
-		return p.command(Narrow, pytest, "./"+file), nil
-	}
-	return p.command(Narrow, unittest+" -v", "./"+file), nil
-}
-
 // tests lists the project's test files, and those of them that changed or are named after a file that did.
 func (p project) tests(pattern *regexp.Regexp) (all, near []string) {
 	subjects := map[string]bool{}
@@ -199,11 +91,11 @@ func (p project) tests(pattern *regexp.Regexp) (all, near []string) {
 		subjects[strings.TrimSuffix(path.Base(file), path.Ext(file))] = true
 	}
 	_ = fs.WalkDir(p.files.FS(), p.dir, func(name string, entry fs.DirEntry, err error) error { // what cannot be listed has no tests
-		if err != nil || entry.IsDir() && name != p.dir && (entry.Name() == nodeModules || entry.Name()[0] == '.') {
+		file := strings.TrimPrefix(name, p.dir+"/")
+		if err != nil || entry.IsDir() && name != p.dir && (filetype.VendorFolder(file+"/") != "" || entry.Name()[0] == '.') {
 			return fs.SkipDir
 		}
 		if match := pattern.FindStringSubmatch(entry.Name()); match != nil && entry.Type().IsRegular() {
-			file := strings.TrimPrefix(name, p.dir+"/")
 			all = append(all, "./"+file)
 			if subjects[strings.Join(match[1:], "")] || slices.Contains(p.changed, file) {
 				near = append(near, "./"+file)

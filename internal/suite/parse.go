@@ -16,39 +16,21 @@ var (
 	pytestVerbose = regexp.MustCompile(`^(\S+\.py::.+) PASSED(?: +\[ *\d+%\])?$`)
 	unittestBegun = regexp.MustCompile(`^(\w+) \(([\w.]+)\)(?:$| \.\.\. )`)
 	unittestFault = regexp.MustCompile(`^(?:FAIL|ERROR): (\S+) \(([\w.]+)\)`)
-	tapResult     = regexp.MustCompile(`^\s*(ok|not ok) \d+ (?:- )?(.+?)( # (?i:skip|todo).*)?$`)
+	tapResult     = regexp.MustCompile(`^\s*(ok|not ok) \d+ (?:- )?(.+?)(?: # time=\S+(?: \{)?)?( # (?i:skip|todo).*)?$`)
 	tickResult    = regexp.MustCompile(`^\s*([✔✓√✖✕×]) (.+?)(?: \(?[\d.]+ ?m?s\)?)?( # (?:SKIP|TODO).*)?$`)
 	jestFile      = regexp.MustCompile(`^ ?(?:PASS|FAIL) +(\S+\.[cm]?[jt]sx?)(?: \(.*\)| (\[) .*)?$`)
 	jestFault     = regexp.MustCompile(`^  ● (?:.* › )?(.+)$`)
-	cargoResult   = regexp.MustCompile(`^test (.+?)(?: \(line \d+\))?(?: - should panic)? \.\.\. (ok|FAILED)$`)
+	cargoResult   = regexp.MustCompile(`^test (.+?)(?: \(line \d+\))?(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED)$`)
 	cargoUnbuilt  = regexp.MustCompile("^error: could not compile `([^`]+)`")
+	summary       = regexp.MustCompile(`^failing tests:$|^\d+ problems? \(`) // of node and of ESLint
 	scriptFile    = regexp.MustCompile(`^\S+\.[cm]?[jt]sx?$`)
 
-	cannotRun = regexp.MustCompile(`(?m): (?:command )?not found$|No module named|Cannot find (?:module|package)|^go: |^error: |` +
-		`No rule to make target|Missing script|^ImportError|SyntaxError|no tests ran|NO TESTS RAN|No tests? (?:files )?found`)
-	noise = regexp.MustCompile(`^(?:=== (?:RUN|PAUSE|CONT)|\s*--- (?:PASS|SKIP)|PASS|ok  \t|\?   \t|\s*[✔✓√] |.* \.\.\. ok$|` +
-		`[\s#ℹ]*duration_ms|\s*(?:Start at|Duration|Time:|Compiling|Finished|Blocking) )`)
-	unsteady  = regexp.MustCompile(`(?:\t| in | \(| )\d+(?:\.\d+)? ?m?s\b\)?|0x[0-9a-f]{6,}|goroutine \d+|\(\d{2,}\) panicked`)
 	complaint = regexp.MustCompile(`^(?:vet: )?(?:\./)?(\S+?):\d+(?::\d+)?:? (.+)$|^\s+\d+:\d+\s+error\s+(.+)$`)
+	position  = regexp.MustCompile(`\b(line) \d+|(\.[a-z]+):\d+(?::\d+)?`)
 )
 
 // wholePackage marks a Go package that failed outside any test.
 const wholePackage = " (the package)"
-
-// steady takes out of a text what differs from one run to the next.
-func steady(s string) string {
-	return unsteady.ReplaceAllStringFunc(s, func(match string) string {
-		switch {
-		case strings.HasPrefix(match, "0x"):
-			return "0x…"
-		case strings.HasPrefix(match, "goroutine"):
-			return "goroutine"
-		case strings.HasSuffix(match, "panicked"):
-			return "panicked"
-		}
-		return ""
-	})
-}
 
 // tally collects the names of tests.
 type tally struct {
@@ -159,7 +141,7 @@ func (t *tally) node(line string) bool {
 	switch passed := m != nil && slices.Contains([]string{"ok", "✔", "✓", "√"}, m[1]); {
 	case m == nil:
 		return false
-	case m[3] != "" || m[2] == "failing tests:":
+	case m[3] != "" || summary.MatchString(m[2]):
 	case !passed && scriptFile.MatchString(m[2]): // node names the file when it fails outside any test
 		t.unbuilt = append(t.unbuilt, m[2])
 	default:
@@ -185,6 +167,7 @@ func complaints(output string) (all []string) {
 	for line := range strings.SplitSeq(output, "\n") {
 		if m := complaint.FindStringSubmatch(line); m != nil {
 			name := cmp.Or(strings.Join(strings.Fields(m[3]), " "), m[1]+": "+m[2])
+			name = position.ReplaceAllString(name, "$1$2")
 			if seen[name]++; seen[name] > 1 {
 				name = fmt.Sprintf("%s (%d)", name, seen[name])
 			}

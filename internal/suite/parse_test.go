@@ -31,7 +31,9 @@ func outputs() map[string][3][]string {
 		" ✓ a.test.ts > s > good 1ms\n × a.test.ts > s > bad 4ms\n ↓ a.test.ts > s > x\n FAIL  b.test.ts [ b.test.ts ]\n FAIL  a.test.ts > s > bad": {
 			{"a.test.ts > s > good"}, {"a.test.ts > s > bad"}, {"b.test.ts"},
 		},
-		"test a::b - should panic ... ok\ntest c ... ignored\ntest src/lib.rs - f (line 3) ... FAILED": {{"a::b"}, {"src/lib.rs - f"}, nil},
+		"test a.rs - f (line 3) - compile ... ok\ntest a.rs - g (line 9) - compile fail ... ok":          {{"a.rs - f", "a.rs - g"}, nil, nil},
+		"ok 1 - test/a.js # time=123ms\nnot ok 2 - b # time=1.5s {\n✖ 3 problems (0 errors, 3 warnings)": {{"test/a.js"}, {"b"}, nil},
+		"test a::b - should panic ... ok\ntest c ... ignored\ntest src/lib.rs - f (line 3) ... FAILED":   {{"a::b"}, {"src/lib.rs - f"}, nil},
 	}
 }
 
@@ -54,25 +56,65 @@ func TestCompare(t *testing.T) {
 		before, now run
 		worse       bool
 	}{
-		"an old failure is fixed":          {All, run{1, "ok 1 - a\nnot ok 2 - b"}, run{0, "ok 1 - a\nok 2 - b"}, false},
-		"an old failure is deleted":        {All, run{1, "ok 1 - a\nnot ok 2 - b"}, run{0, "ok 1 - a"}, true},
-		"only failures are named":          {All, run{1, "FAILED t.py::b"}, run{0, ""}, false},
-		"a failure's namesake breaks":      {All, run{1, "ok 1 - a\nnot ok 2 - a"}, run{1, "not ok 1 - a\nnot ok 2 - a"}, true},
-		"one of two namesakes is deleted":  {All, run{0, "ok 1 - a\nok 2 - a"}, run{0, "ok 1 - a"}, true},
-		"a failure has no name":            {All, run{0, ""}, run{2, "make: *** Error 1"}, true},
-		"a pipe hides the code":            {All, run{0, ""}, run{0, "FAILED t.py::b"}, true},
-		"the runner has gone":              {All, run{1, ""}, run{127, ""}, true},
-		"an old complaint moves":           {Lint, run{1, "a.go:3:1: bad"}, run{1, "a.go:9:1: bad"}, false},
-		"an old complaint is made again":   {Lint, run{1, "a.go:3:1: bad"}, run{1, "a.go:3:1: bad\na.go:9:1: bad"}, true},
-		"an old complaint is dealt with":   {Lint, run{1, "a.go:3:1: bad"}, run{0, ""}, false},
-		"a linter that passes has remarks": {Lint, run{0, ""}, run{0, "a.rs:1:1: warning: unused"}, false},
+		"an old failure is fixed":             {All, run{1, "ok 1 - a\nnot ok 2 - b"}, run{0, "ok 1 - a\nok 2 - b"}, false},
+		"an old failure is deleted":           {All, run{1, "ok 1 - a\nnot ok 2 - b"}, run{0, "ok 1 - a"}, true},
+		"only failures are named":             {All, run{1, "FAILED t.py::b"}, run{0, ""}, false},
+		"a failure's namesake breaks":         {All, run{1, "ok 1 - a\nnot ok 2 - a"}, run{1, "not ok 1 - a\nnot ok 2 - a"}, true},
+		"one of two namesakes is deleted":     {All, run{0, "ok 1 - a\nok 2 - a"}, run{0, "ok 1 - a"}, true},
+		"a failure has no name":               {All, run{0, ""}, run{2, "make: *** Error 1"}, true},
+		"a pipe hides the code":               {All, run{0, ""}, run{0, "FAILED t.py::b"}, true},
+		"the runner has gone":                 {All, run{1, ""}, run{127, ""}, true},
+		"a fixture is mended":                 {All, run{1, "ERROR: setUpClass (m.C)"}, run{0, "test_a (m.C) ... ok"}, false},
+		"a hook is mended":                    {All, run{1, `not ok 1 s "before all" hook for "a"`}, run{0, "ok 1 s a"}, false},
+		"a file is summed up once mended":     {All, run{1, " ❯ a.test.ts (2 tests | 1 failed) 5ms\n   ✓ a 1ms\n   × b 4ms"}, run{0, " ✓ a.test.ts (3 tests) 5ms"}, false},
+		"a crash hid a failure":               {All, run{1, "--- FAIL: TestA (0s)\npanic: x"}, run{1, "--- PASS: TestA (0s)\n--- FAIL: TestB (0s)"}, false},
+		"a crash did not hide it":             {All, run{1, "--- PASS: TestB (0s)\n--- FAIL: TestA (0s)\npanic: x"}, run{1, "--- FAIL: TestB (0s)\n--- PASS: TestA (0s)"}, true},
+		"a crash may not have hidden it":      {All, run{1, "--- FAIL: TestA (0s)\npanic: x"}, run{1, "--- FAIL: TestB (0s)"}, true},
+		"a file that did not load hid one":    {All, run{1, "ERROR t.py"}, run{1, "PASSED t.py::a\nFAILED t.py::b"}, false},
+		"a new test fails":                    {All, run{1, "ERROR u.py\nFAILED t.py::a"}, run{1, "ERROR u.py\nPASSED t.py::a\nFAILED t.py::b"}, true},
+		"a line that a complaint names moves": {Lint, run{1, "a.py:3:1: x from line 1, b.go:2:3"}, run{1, "a.py:4:1: x from line 2, b.go:3:3"}, false},
+		"an old complaint moves":              {Lint, run{1, "a.go:3:1: bad"}, run{1, "a.go:9:1: bad"}, false},
+		"an old complaint is made again":      {Lint, run{1, "a.go:3:1: bad"}, run{1, "a.go:3:1: bad\na.go:9:1: bad"}, true},
+		"an old complaint is dealt with":      {Lint, run{1, "a.go:3:1: bad"}, run{0, ""}, false},
+		"a linter that passes has remarks":    {Lint, run{0, ""}, run{0, "a.rs:1:1: warning: unused"}, false},
 	} {
 		outcome := func(r run) Outcome {
-			return judge(Command{Role: c.role, Args: sandbox.Shell("x")}, sandbox.Result{Code: r.code, Output: r.output})
+			return judge(Command{Role: c.role, Args: sandbox.Shell("x | y")}, sandbox.Result{Code: r.code, Output: r.output})
 		}
 		if got := Compare(outcome(c.before), outcome(c.now)); got.Worse() != c.worse {
 			t.Errorf("%s: %+v", name, got)
 		}
+	}
+}
+
+func TestStatus(t *testing.T) {
+	for _, c := range []struct {
+		line   string
+		code   int
+		output string
+		want   Status
+	}{
+		{"a && b", 0, "not ok 1 - printed by a test", Passed},
+		{"a; b", 0, "not ok 1 - a", Failed},
+		{"a", 1, "error: expected 3, got 4", Failed},
+		{"a", 1, "user 7: not found", Failed},
+		{"a", 1, "SyntaxError: Unexpected end of JSON input", Failed},
+		{"a", 2, "/bin/sh: 1: jest: not found", Broken},
+		{"a", 2, "make: *** [Makefile:2: test] Error 127", Broken},
+		{"a", 101, "error: no matching package named `x` found", Broken},
+	} {
+		if got := judge(Command{All, ".", sandbox.Shell(c.line)}, sandbox.Result{Code: c.code, Output: c.output}); got.Status != c.want {
+			t.Errorf("%+v: %s", c, got)
+		}
+	}
+}
+
+func TestAnExcerptKeepsTheValuesThatFailed(t *testing.T) {
+	const message = "    a_test.go:9: timeout = 5s, want 30s\nE   0xdeadbeef != 0xcafebabe in 2s\n"
+	output := message + "--- FAIL: TestA (0.01s)\ngoroutine 7 [running]:\nm.(*T).f(0xc000012345)\nFAIL\tm\t0.1s\n<m.C object at 0x7f0012345678>\n1 failed in 0.02s"
+	want := strings.TrimLeft(message, " ") + "--- FAIL: TestA\ngoroutine [running]:\nm.(*T).f(0x…)\nFAIL\tm\n<m.C object>\n1 failed"
+	if diff := cmp.Diff(want, Outcome{Output: output}.Excerpt(1000)); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -35,7 +35,7 @@ func (c *Copy) Run(ctx context.Context, command Command) (Outcome, error) {
 	}
 	// Without the paths of this one copy, two runs of the same thing read the same.
 	const slash = string(filepath.Separator)
-	plain := strings.NewReplacer("file://"+c.Dir+"/", "", c.Dir+slash, "", c.Dir, ".", c.cargoTarget(), "target", c.scratch, "$SCRATCH", c.runner.Root+slash, "")
+	plain := strings.NewReplacer("file://"+c.Dir+"/", "", c.Dir+slash, "", c.Dir, ".", c.cargoTarget(), "target", c.scratch, "$SCRATCH")
 	result.Output = plain.Replace(ansi.Strip(text.Decode([]byte(result.Output))))
 	return c.masked(judge(command, result)), nil
 }
@@ -53,16 +53,22 @@ func (c *Copy) masked(o Outcome) Outcome {
 	return o
 }
 
-// goCache serves all of a repository's copies, since Go goes by content.
+// goCache serves all of a source's copies, since Go goes by content.
 func (c *Copy) goCache() string { return filepath.Join(filepath.Dir(c.berth), "go") }
 
 // cargoTarget serves one copy at a time, since cargo goes by the files' times.
 func (c *Copy) cargoTarget() string { return filepath.Join(c.berth, "cargo") }
 
+// toolVersions is the file in the home folder where asdf and mise find the user's defaults.
+const toolVersions = ".tool-versions"
+
 // prepare makes the folders that the environment names.
 func (c *Copy) prepare() (err error) {
 	for _, dir := range []string{c.goCache(), c.cargoTarget(), c.inScratch("home"), c.inScratch("tmp"), c.inScratch("python")} {
 		err = errors.Join(err, os.MkdirAll(dir, 0o700))
+	}
+	if versions, missing := os.ReadFile(filepath.Join(c.runner.Getenv("HOME"), toolVersions)); missing == nil && c.runner.Getenv("HOME") != "" {
+		err = errors.Join(err, os.WriteFile(c.inScratch("home/"+toolVersions), versions, 0o600))
 	}
 	return errors.Join(err, os.WriteFile(c.inScratch("python/sitecustomize.py"), siteCustomize, 0o600))
 }
@@ -84,6 +90,9 @@ func (c *Copy) environment(inherited []string, dir string) []string {
 		if c.has(dir, "src") && !c.has(dir, "src/__init__.py") && c.has(dir, pythonMarks()...) {
 			sources = append(sources, filepath.Join(c.Dir, dir, "src"))
 		}
+	}
+	if venv := c.original(c.activeEnv()); slices.Contains(c.borrowed, venv) {
+		programs = append(programs, filepath.Join(venv, "bin"))
 	}
 	for _, dir := range filepath.SplitList(c.runner.Getenv("PATH")) {
 		programs = append(programs, c.moved(dir))

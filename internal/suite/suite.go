@@ -2,7 +2,6 @@
 package suite
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -21,7 +19,6 @@ import (
 	"inquest/internal/sandbox"
 	"inquest/internal/source/git"
 	"inquest/internal/source/redact"
-	"inquest/internal/source/snapshot"
 	"inquest/internal/text"
 )
 
@@ -30,8 +27,10 @@ const DefaultLimit = 10 * time.Minute
 
 // Runner makes test copies of one repository's trees. It is safe for concurrent use.
 type Runner struct {
-	Sandbox  sandbox.Sandbox // if its kind is None, the user must have agreed
-	Root     string          // the user's working tree, which lends its dependency folders
+	Sandbox  sandbox.Sandbox                                      // if its kind is None, the user must have agreed
+	Root     string                                               // the user's working tree, which lends its dependency folders
+	Source   string                                               // names the code under test. Tests can write the build caches, so two sources never share them
+	Tracks   func(ctx context.Context, path string) (bool, error) // whether the user's index holds anything under a path
 	Store    *git.Store
 	Redactor *redact.Redactor
 	Getenv   func(string) string
@@ -88,18 +87,38 @@ func (c *Copy) fill(ctx context.Context, tree git.ID, edits []Edit) (err error) 
 			return fmt.Errorf("%s: %w", text.Name(edit.Path), err)
 		}
 	}
-	return errors.Join(c.borrow(), c.prepare())
+	return errors.Join(c.borrow(ctx), c.prepare())
 }
 
-// moor takes the first free one of the repository's numbered folders. Compilers know a file by its full path, so
-// a copy that is always in the same place is built only where it differs.
-func (c *Copy) moor() error {
-	cache := cmp.Or(journal.CacheFolder(c.runner.Getenv), c.scratch)
-	dir := filepath.Join(cache, "inquest-tests", text.Digest(c.runner.Root)[:16])
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
+// keptFor is how long a source's folder outlives its last use.
+const keptFor = 24 * time.Hour
+
+// harbour makes the folder for the source's copies and build caches, and clears away those that have fallen out of use.
+func (r *Runner) harbour(cache string) (string, error) {
+	all := filepath.Join(cache, "inquest-tests")
+	dir, now := filepath.Join(all, text.Digest(r.Root, r.Source)[:16]), time.Now()
+	if err := errors.Join(os.MkdirAll(dir, 0o700), os.Chtimes(dir, now, now)); err != nil {
+		return "", err
 	}
-	dir, err := filepath.EvalSymlinks(dir)
+	entries, err := os.ReadDir(all)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > keptFor {
+			_ = remove(filepath.Join(all, entry.Name())) // the next copy tries again
+		}
+	}
+	return dir, err
+}
+
+// moor takes the first free one of the source's numbered folders. Go knows a file by its full path, so a copy that
+// is always in the same place is built only where it differs.
+func (c *Copy) moor() error {
+	dir, err := c.runner.harbour(cmp.Or(journal.CacheFolder(c.runner.Getenv), c.scratch))
+	if err != nil { // a cache only saves time
+		if dir, err = c.runner.harbour(c.scratch); err != nil {
+			return err
+		}
+	}
+	dir, err = filepath.EvalSymlinks(dir)
 	for n := 1; err == nil; n++ {
 		berth := filepath.Join(dir, strconv.Itoa(n))
 		lock := flock.New(berth + ".lock")
@@ -125,21 +144,6 @@ func (c *Copy) apply(edit Edit) error {
 		mode = info.Mode().Perm()
 	}
 	return disk.Write(c.files, name, edit.Content, mode)
-}
-
-// Replace changes the one place in a file where some lines stand. They are given with LF endings.
-func (c *Copy) Replace(name, old, with string) error {
-	content, err := disk.ReadPlain(c.Dir, name, snapshot.MaxBytes)
-	if err != nil {
-		return fmt.Errorf("%s cannot be read", text.Name(name))
-	}
-	if bytes.Contains(content, []byte("\r\n")) {
-		old, with = strings.ReplaceAll(old, "\n", "\r\n"), strings.ReplaceAll(with, "\n", "\r\n")
-	}
-	if bytes.Count(content, []byte(old)) != 1 {
-		return fmt.Errorf("the old text does not stand once in %s", text.Name(name))
-	}
-	return c.apply(Edit{Path: name, Content: bytes.Replace(content, []byte(old), []byte(with), 1)})
 }
 
 // Close removes the copy.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -33,7 +34,7 @@ func newRig(t *testing.T, files gittest.Files, programs ...string) rig {
 	store, err := opened.NewStore(t.Context())
 	must(t, err)
 	t.Cleanup(func() { must(t, store.Close()) })
-	return rig{repo, &Runner{Sandbox: sandbox.Find(t.Context()), Root: repo.Dir, Store: store, Redactor: redact.New(), Getenv: repo.Getenv}, t}
+	return rig{repo, &Runner{Sandbox: sandbox.Find(t.Context()), Root: repo.Dir, Tracks: opened.Tracks, Store: store, Redactor: redact.New(), Getenv: repo.Getenv}, t}
 }
 
 func must(t *testing.T, err error) {
@@ -160,52 +161,42 @@ func TestAnEditStaysInTheCopy(t *testing.T) {
 	}
 }
 
-func TestWorkspaceLinksLeadToTheCopy(t *testing.T) {
-	r := newRig(t, gittest.Files{"packages/lib/index.js": "module.exports = 'old'", "packages/app/index.js": ""}, "node")
-	r.Write(gittest.Files{"node_modules/@x/dep/index.js": "module.exports = 'dep'", "packages/app/node_modules/nested/index.js": "module.exports = 'nested'"})
-	r.Link("node_modules/@x/lib", "../../packages/lib")
-	r.Link("node_modules/absolute", r.Path("packages/lib"))
-	got := r.shell(`cd packages/app; node -p "['@x/dep', 'nested', '@x/lib', 'absolute'].map(n => require(n)).join()"`, write("packages/lib/index.js", "module.exports = 'new'"))
-	if got.Output != "dep,nested,new,new\n" {
-		t.Errorf("%s\n%s", got, got.Output)
-	}
-}
-
-func TestAnEditableInstallLeadsToTheCopy(t *testing.T) {
-	r := newRig(t, gittest.Files{"lib/own.py": "word = 'old'"}, "python3")
-	if out, err := r.Command(filepath.Join(filepath.SplitList(r.Env["PATH"])[0], "sh"), "-c", "python3 -m venv --without-pip .venv").CombinedOutput(); err != nil {
-		t.Fatal(err, string(out))
-	}
-	sites, _ := filepath.Glob(r.Path(".venv/lib/*/site-packages"))
-	site := strings.TrimPrefix(sites[0], r.Dir)
-	r.Write(gittest.Files{site + "/dep.py": "word = 'dep'", site + "/own.pth": r.Path("lib") + "\n"})
-	if got := r.shell(`python3 -c "import dep, own; print(dep.word, own.word)"`, write("lib/own.py", "word = 'new'")); got.Output != "dep new\n" {
-		t.Errorf("%s\n%s", got, got.Output)
-	}
-}
-
-func TestOnlyDependenciesAreLent(t *testing.T) {
-	r := newRig(t, gittest.Files{"app/a": ""})
-	if r.Sandbox.Kind == sandbox.None {
-		t.Skip(r.Sandbox.Lacks)
-	}
-	r.Write(gittest.Files{".env": "", "env/prod": "", "node_modules/dep/a": "", "../home/.ssh/key": ""})
-	r.Link("app/node_modules", filepath.Join(r.Home, ".ssh"))
-	r.Env["API_KEY"] = "dummy"
-	for line, allowed := range map[string]bool{
-		"cat node_modules/dep/a": true, "mkdir node_modules/.cache $HOME/a $TMPDIR/a": true, "echo >node_modules/dep/a": false, `test "$API_KEY"`: false,
-		"cat " + r.Path(".env"): false, "cat env/prod": false, "cat app/node_modules/key": false, "cat " + r.Home + "/.ssh/key": false,
-	} {
-		if got := r.shell(line); (got.Status == Passed) != allowed {
-			t.Errorf("%s\n%s", got, got.Output)
-		}
-	}
-}
-
 func TestALongOutputKeepsItsNamesMasked(t *testing.T) {
 	r := newRig(t, gittest.Files{"passes": strings.Repeat("ok 1 - a test that passes\n", 10_000), "failure": "not ok 2 - " + gittest.Token(1) + "\n"})
-	got := r.shell("cat passes failure passes")
+	got := r.shell("cat passes failure passes; true")
 	if len(got.Passed) != 20_000 || !slices.Equal(got.Failed, []string{redact.Placeholder}) || len(got.Output) > maxOutput+10 {
 		t.Errorf("%s, with %d passes in %d bytes", got, len(got.Passed), len(got.Output))
+	}
+}
+
+func TestEachSourceHasItsOwnBuildCaches(t *testing.T) {
+	r := newRig(t, gittest.Files{"a": ""})
+	leave := func(source string) (left string, c *Copy) {
+		r.Source = source
+		c, err := r.Copy(t.Context(), git.ID(r.Git("rev-parse", "HEAD^{tree}")))
+		must(t, err)
+		got, err := c.Run(t.Context(), Command{All, ".", sandbox.Shell(`for d in "$GOCACHE" "$CARGO_TARGET_DIR"; do printf x >>"$d/x"; cat "$d/x"; done`)})
+		must(t, err)
+		must(t, c.Close())
+		return got.Output, c
+	}
+	first, c := leave("theirs")
+	again, _ := leave("theirs")
+	own, _ := leave("mine")
+	long := time.Now().Add(-2 * keptFor)
+	must(t, os.Chtimes(filepath.Dir(c.berth), long, long))
+	leave("mine")
+	expired, _ := leave("theirs")
+	if diff := cmp.Diff([]string{"xx", "xxxx", "xx", "xx"}, []string{first, again, own, expired}); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTestsRunWithoutACacheFolder(t *testing.T) {
+	r := newRig(t, gittest.Files{"a": ""})
+	r.Write(gittest.Files{"../home/.tool-versions": "nodejs 20\n"})
+	r.Env["XDG_CACHE_HOME"] = r.Path("a")
+	if got := r.shell("cat ~/.tool-versions; echo GET " + r.Dir + "/login"); got.Output != "nodejs 20\nGET "+r.Dir+"/login\n" {
+		t.Errorf("%s\n%s", got, got.Output)
 	}
 }

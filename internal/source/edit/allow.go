@@ -49,14 +49,14 @@ func (t Tree) allows(name string, exists bool) error {
 	case exists:
 		return nil
 	}
-	if i := slices.IndexFunc(c.After.Paths(), func(other string) bool { return clash(name, other) }); i >= 0 {
+	if i := slices.IndexFunc(c.After.Paths(), func(other string) bool { return Clash(name, other) }); i >= 0 {
 		return fmt.Errorf("it cannot be created beside %s", text.Name(c.After.Paths()[i]))
 	}
 	if t.Ignored == nil {
 		return nil
 	}
 	ignored, err := t.Ignored()
-	if i := slices.IndexFunc(ignored, func(other string) bool { return clash(name, strings.TrimSuffix(other, "/")) }); i >= 0 {
+	if i := slices.IndexFunc(ignored, func(other string) bool { return Clash(name, strings.TrimSuffix(other, "/")) }); i >= 0 {
 		return fmt.Errorf("%s is in the way, and git ignores it", text.Name(ignored[i]))
 	}
 	return err
@@ -106,8 +106,8 @@ func (t Tree) unmasks(name string, content []byte, meant []string) bool {
 	return !slices.EqualFunc(meant, text.Lines(text.Visible(masked)), func(want, got string) bool { return want == got || !isMasked(want) })
 }
 
-// clash reports whether two files cannot both exist everywhere: one is the other's folder, or its twin in letter case.
-func clash(a, b string) bool {
+// Clash reports whether two files cannot both exist everywhere: one is the other's folder, or its twin in letter case.
+func Clash(a, b string) bool {
 	a, b = fold(a), fold(b)
 	return target.Under(a, b) || target.Under(b, a)
 }

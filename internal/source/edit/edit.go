@@ -156,7 +156,7 @@ func (s splice) equals(o splice) bool {
 
 func (s splice) overlaps(o splice) bool {
 	if s.creates && o.creates {
-		return clash(s.file, o.file)
+		return Clash(s.file, o.file)
 	}
 	return s.file == o.file && s.from < o.to && o.from < s.to
 }

@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"inquest/internal/model/agent"
 	"inquest/internal/model/answer"
+	"inquest/internal/source/edit"
 	"inquest/internal/source/snapshot"
 	"inquest/internal/suite"
 	"inquest/internal/text"
@@ -25,7 +26,7 @@ const (
 // claim is a model's test, and what it says will happen.
 type claim struct {
 	file, test, expected string
-	mend                 []replacement
+	mend                 edit.Fix
 	excuse               string // why there is no test, if there is none
 }
 
@@ -35,8 +36,8 @@ type replacement struct {
 	New  answer.Text `json:"new"`
 }
 
-// read takes the last reply's claim. after is the tree that the test is for.
-func read(replies agent.Replies, after *snapshot.Snapshot) (claim, error) {
+// read takes the last reply's claim. code is the tree that the test is for.
+func read(replies agent.Replies, code edit.Tree) (claim, error) {
 	if len(replies) == 0 {
 		return claim{}, errors.New("there is no answer")
 	}
@@ -58,8 +59,12 @@ func read(replies agent.Replies, after *snapshot.Snapshot) (claim, error) {
 	if err := json.Unmarshal(extracted.Items[0], &item); err != nil {
 		return claim{}, fmt.Errorf("the test is not in the form described (%w)", err)
 	}
-	c := claim{file: strings.TrimPrefix(item.File.Line(), "./"), test: item.Content.Code() + "\n", expected: item.FailsWith.Line(), mend: item.Mend}
-	return c, c.validate(after)
+	c := claim{file: strings.TrimPrefix(item.File.Line(), "./"), test: item.Content.Code() + "\n", expected: item.FailsWith.Line()}
+	if err := c.validate(code.Change.After); err != nil {
+		return claim{}, err
+	}
+	c.mend, err = resolve(item.Mend, code)
+	return c, err
 }
 
 // plainPath has no part that is hidden, leads upwards or could be read as a flag.
@@ -76,29 +81,26 @@ func (c claim) validate(after *snapshot.Snapshot) error {
 	case len(c.expected) < minExpected:
 		return errors.New("fails_with must be text that only this failure would print")
 	}
-	for _, name := range after.Paths() { // many disks ignore case
-		if strings.EqualFold(name, c.file) || hasFolder(c.file, name) || hasFolder(name, c.file) {
+	for _, name := range after.Paths() {
+		if edit.Clash(name, c.file) {
 			return fmt.Errorf("the test must be a new file, and %s is in the way", text.Name(name))
-		}
-	}
-	for _, r := range c.mend {
-		name, _ := after.Find(r.File.Line())
-		file, err := after.Read(name)
-		if err != nil {
-			return fmt.Errorf("the mend must edit a file that can be read, and %s is not one", r.File.Line())
-		}
-		if n := strings.Count(strings.Join(file.Lines, "\n"), r.Old.Code()); n != 1 {
-			return fmt.Errorf("the old text of a mend must stand once in %s, and it stands %d times", text.Name(name), n)
 		}
 	}
 	return nil
 }
 
-func hasFolder(name, folder string) bool {
-	for dir := path.Dir(name); dir != path.Dir(dir); dir = path.Dir(dir) {
-		if strings.EqualFold(dir, folder) {
-			return true
-		}
+// resolve finds a mend's edits in the code, as those of a fix are found.
+func resolve(mend []replacement, code edit.Tree) (edit.Fix, error) {
+	var edits []edit.Edit
+	for _, r := range mend {
+		edits = append(edits, edit.Edit{File: r.File.Line(), Old: r.Old.Code(), New: r.New.Code()})
 	}
-	return false
+	fix, err := code.Resolve(edits)
+	if err != nil {
+		return nil, fmt.Errorf("in the mend, %w", err)
+	}
+	if slices.ContainsFunc(fix.Files(), fix.Creates) {
+		return nil, errors.New("the mend may only edit files that exist")
+	}
+	return fix, nil
 }

@@ -52,7 +52,11 @@ func (p *Prover) Prove(ctx context.Context, prover agent.Agent, brief agent.Brie
 }
 
 func (p *Prover) attempt(ctx context.Context, prover agent.Agent, task agent.Task) (trial, error) {
-	c, err := agent.Ask(ctx, prover, task, func(replies agent.Replies) (claim, error) { return read(replies, p.Change.After) })
+	code, err := p.head(ctx)
+	if err != nil {
+		return trial{}, err
+	}
+	c, err := agent.Ask(ctx, prover, task, func(replies agent.Replies) (claim, error) { return read(replies, code.Tree) })
 	if err != nil {
 		return trial{}, err
 	}
@@ -61,7 +65,7 @@ func (p *Prover) attempt(ctx context.Context, prover agent.Agent, task agent.Tas
 	}
 	p.running.Lock()
 	defer p.running.Unlock()
-	return p.try(ctx, c)
+	return p.try(ctx, c, code)
 }
 
 func describe(f finding.Finding) string {

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/source/change"
 	"inquest/internal/source/git"
 	"inquest/internal/source/redact"
+	"inquest/internal/source/snapshot"
 	"inquest/internal/source/target"
 	"inquest/internal/suite"
 	"inquest/internal/testkit/gittest"
@@ -39,7 +40,7 @@ func newProver(t *testing.T, before, added gittest.Files, programs ...string) *P
 	must(err)
 	c, err := change.Load(t.Context(), repo, store, resolved, redact.New())
 	must(err)
-	return &Prover{Change: c, Runner: &suite.Runner{Sandbox: sandbox.Find(t.Context()), Root: r.Dir, Store: store, Redactor: redact.New(), Getenv: r.Getenv}}
+	return &Prover{Change: c, Runner: &suite.Runner{Sandbox: sandbox.Find(t.Context()), Root: r.Dir, Tracks: repo.Tracks, Store: store, Redactor: redact.New(), Getenv: r.Getenv}}
 }
 
 // model gives one answer to every task.
@@ -139,6 +140,17 @@ func TestOnlyAFailureForTheStatedReasonProves(t *testing.T) {
 	}
 }
 
+func TestAMendFitsMixedEndingsInAResumedRun(t *testing.T) {
+	const code = "# one line\r\ndef half(n):\n    return n // 3\n"
+	p := newProver(t, gittest.Files{"README": ""}, gittest.Files{"m.py": code}, "python3")
+	p.Change.After = snapshot.New([]git.Entry{{Path: "m.py", Mode: git.Regular}}, func(git.Entry) ([]byte, error) { return []byte(code), nil }, redact.New())
+	test := "import unittest, m\nclass T(unittest.TestCase):\n    def test(self):\n        assert m.half(6) == 3, 'not halved'"
+	m := &model{answer: answerWith("test_m.py", test, "not halved", "m.py", "def half(n):\n    return n // 3", "def half(n):\n    return n // 2")}
+	if proof, err := p.Prove(t.Context(), m, agent.Brief{}, finding.Finding{}); err != nil || !proof.Proven {
+		t.Error(proof, err)
+	}
+}
+
 func TestOutputIsMaskedAndLeavesTheTaskItsKey(t *testing.T) {
 	p := newProver(t, gittest.Files{"key": gittest.Token(1)}, gittest.Files{"m.py": ""}, "python3")
 	m := &model{answer: answerWith("test_x.py", "import time\nprint(open('key').read(), time.time_ns())\nimport nothing", "whatever")}
@@ -156,9 +168,10 @@ func TestAnswersThatAreRefused(t *testing.T) {
 	p := newProver(t, gittest.Files{"test_old.py": "", "lib": "", ".env": "A=1"}, gittest.Files{"m.py": "x = x"})
 	refusals := map[string]string{
 		answerWith("test_x.py", "", "FAIL"):                           "only this failure",
-		answerWith("test_x.py", "", "a message", "m.py", "x", "y"):    "stands 2 times",
-		answerWith("test_x.py", "", "a message", ".env", "A=1", ""):   "can be read",
-		answerWith("test_x.py", "", "a message", "../m.py", "x", ""):  "can be read",
+		answerWith("test_x.py", "", "a message", "m.py", "x", "y"):    "more than once",
+		answerWith("test_x.py", "", "a message", ".env", "A=1", ""):   "secret file",
+		answerWith("test_x.py", "", "a message", "../m.py", "x", ""):  "plain path",
+		answerWith("test_x.py", "", "a message", "n.py", "", "x"):     "files that exist",
 		answerWith("test_x.py", strings.Repeat("#", maxTest), "text"): "must be under",
 		`{"tests": [{}, {}]}`: "not several",
 	}

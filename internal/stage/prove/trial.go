@@ -21,9 +21,9 @@ type trial struct {
 }
 
 // try runs a claim's test on the change and, if it fails as it should, on a version without the defect.
-func (p *Prover) try(ctx context.Context, c claim) (trial, error) {
+func (p *Prover) try(ctx context.Context, c claim, code head) (trial, error) {
 	t := trial{Proof: finding.Proof{File: c.file, Test: c.test, Expected: c.expected}}
-	outcome, err := run(ctx, p.Runner, git.ID(p.Change.Target.Head.Tree), t.Proof, nil)
+	outcome, err := Run(ctx, p.Runner, git.ID(p.Change.Target.Head.Tree), t.Proof)
 	if unfit, ok := errors.AsType[unfit](err); ok {
 		t.Reason, t.retry = fmt.Sprintf("The test cannot be run: %v.", unfit), true
 		return t, nil
@@ -42,17 +42,16 @@ func (p *Prover) try(ctx context.Context, c claim) (trial, error) {
 	case !outcome.Shows(c.expected, c.test):
 		t.Reason, t.retry = "The test fails, but not for the stated reason.", true
 	default:
-		err = p.control(ctx, c, &t)
+		err = p.control(ctx, c, code, &t)
 	}
 	return t, err
 }
 
 // control looks for a version on which the test passes, since one that always fails says nothing about the code.
 // That is the base or, where the code is new or the test does not fit the base, the change with the claim's mend.
-func (p *Prover) control(ctx context.Context, c claim, t *trial) error {
-	target := p.Change.Target
+func (p *Prover) control(ctx context.Context, c claim, code head, t *trial) error {
 	// The base may lack the test's project, or have a file in its way. Then it is no control.
-	if before, err := run(ctx, p.Runner, git.ID(target.Base.Tree), t.Proof, nil); err == nil && Passes(before) {
+	if before, err := Run(ctx, p.Runner, git.ID(p.Change.Target.Base.Tree), t.Proof); err == nil && Passes(before) {
 		t.Proven, t.Reason = true, "The test fails on this change, and passes before it."
 		return nil
 	}
@@ -60,16 +59,11 @@ func (p *Prover) control(ctx context.Context, c claim, t *trial) error {
 	if len(c.mend) == 0 {
 		return context.Cause(ctx)
 	}
-	mended, err := run(ctx, p.Runner, git.ID(target.Head.Tree), t.Proof, func(copied *suite.Copy) (err error) {
-		for _, r := range c.mend {
-			name, _ := p.Change.After.Find(r.File.Line())
-			err = errors.Join(err, copied.Replace(name, r.Old.Code(), r.New.Code()))
-		}
+	tree, err := code.with(ctx, c.mend)
+	if err != nil {
 		return err
-	})
-	switch unfit, isUnfit := errors.AsType[unfit](err); {
-	case isUnfit:
-		t.output = "The mend: " + unfit.Error()
+	}
+	switch mended, err := Run(ctx, p.Runner, tree, t.Proof); {
 	case err != nil:
 		return err
 	case Passes(mended):
@@ -83,24 +77,17 @@ func (p *Prover) control(ctx context.Context, c claim, t *trial) error {
 // unfit is a fault of the claim's, as opposed to one of the machine's.
 type unfit struct{ error }
 
-// Run runs a proof's test on a tree, such as one with a fix.
-func Run(ctx context.Context, runner *suite.Runner, tree git.ID, proof finding.Proof) (suite.Outcome, error) {
-	return run(ctx, runner, tree, proof, nil)
-}
-
 // Passes reports whether a proof's test ran and passed. One that was skipped did not.
 func Passes(o suite.Outcome) bool { return o.Status == suite.Passed && o.Passed != nil }
 
-func run(ctx context.Context, runner *suite.Runner, tree git.ID, proof finding.Proof, edit func(*suite.Copy) error) (suite.Outcome, error) {
+// Run runs a proof's test on a tree, such as one with a fix.
+func Run(ctx context.Context, runner *suite.Runner, tree git.ID, proof finding.Proof) (suite.Outcome, error) {
 	copied, err := runner.Copy(ctx, tree, suite.Edit{Path: proof.File, Content: []byte(proof.Test)})
 	if err != nil {
 		return suite.Outcome{}, err
 	}
 	defer copied.Close()
 	command, err := copied.CommandFor(proof.File)
-	if err == nil && edit != nil {
-		err = edit(copied)
-	}
 	if err != nil {
 		return suite.Outcome{}, unfit{err}
 	}

@@ -1,0 +1,90 @@
+package suite
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"inquest/internal/sandbox"
+	"inquest/internal/source/git"
+	"inquest/internal/testkit/gittest"
+)
+
+func TestWorkspaceLinksLeadToTheCopy(t *testing.T) {
+	r := newRig(t, gittest.Files{"packages/lib/index.js": "module.exports = 'old'", "packages/app/index.js": ""}, "node")
+	r.Write(gittest.Files{"node_modules/@x/dep/index.js": "module.exports = 'dep'", "packages/app/node_modules/nested/index.js": "module.exports = 'nested'"})
+	r.Link("node_modules/@x/lib", "../../packages/lib")
+	r.Link("node_modules/absolute", r.Path("packages/lib"))
+	got := r.shell(`cd packages/app; node -p "['@x/dep', 'nested', '@x/lib', 'absolute'].map(n => require(n)).join()"`, write("packages/lib/index.js", "module.exports = 'new'"))
+	if got.Output != "dep,nested,new,new\n" {
+		t.Errorf("%s\n%s", got, got.Output)
+	}
+}
+
+func TestAnEditableInstallLeadsToTheCopy(t *testing.T) {
+	r := newRig(t, gittest.Files{"lib/own.py": "word = 'old'"}, "python3")
+	if out, err := r.Command(filepath.Join(filepath.SplitList(r.Env["PATH"])[0], "sh"), "-c", "python3 -m venv --without-pip .venv").CombinedOutput(); err != nil {
+		t.Fatal(err, string(out))
+	}
+	sites, _ := filepath.Glob(r.Path(".venv/lib/*/site-packages"))
+	site := strings.TrimPrefix(sites[0], r.Dir)
+	r.Write(gittest.Files{site + "/dep.py": "word = 'dep'", site + "/own.pth": r.Path("lib") + "\n"})
+	if got := r.shell(`python3 -c "import dep, own; print(dep.word, own.word)"`, write("lib/own.py", "word = 'new'")); got.Output != "dep new\n" {
+		t.Errorf("%s\n%s", got, got.Output)
+	}
+}
+
+func TestOnlyDependenciesAreLent(t *testing.T) {
+	r := newRig(t, gittest.Files{"app/a": ""})
+	if r.Sandbox.Kind == sandbox.None {
+		t.Skip(r.Sandbox.Lacks)
+	}
+	r.Write(gittest.Files{".env": "", "env/prod": "", "node_modules/dep/a": "", "../home/.ssh/key": ""})
+	r.Link("app/node_modules", filepath.Join(r.Home, ".ssh"))
+	r.Env["API_KEY"] = "dummy"
+	for line, allowed := range map[string]bool{
+		"cat node_modules/dep/a": true, "mkdir node_modules/.cache $HOME/a $TMPDIR/a": true, "echo >node_modules/dep/a": false, `test "$API_KEY"`: false,
+		"cat " + r.Path(".env"): false, "cat env/prod": false, "cat app/node_modules/key": false, "cat " + r.Home + "/.ssh/key": false,
+	} {
+		if got := r.shell(line); (got.Status == Passed) != allowed {
+			t.Errorf("%s\n%s", got, got.Output)
+		}
+	}
+}
+
+func TestAFolderThatCameWithAChangeIsNotLent(t *testing.T) {
+	r := newRig(t, gittest.Files{"sub/a": ""})
+	base := git.ID(r.Git("rev-parse", "HEAD^{tree}"))
+	r.Commit(gittest.Files{"env/pyvenv.cfg": "", "node_modules/a": ""})
+	r.Write(gittest.Files{"env/prod": "", "sub/.git": "", "sub/venv/pyvenv.cfg": "", ".venv/pyvenv.cfg": ""})
+	r.Env["VIRTUAL_ENV"] = r.Path("env")
+	c, err := r.Copy(t.Context(), base)
+	must(t, err)
+	if must(t, c.Close()); !slices.Equal(c.borrowed, []string{r.Path(".venv")}) {
+		t.Error(c.borrowed)
+	}
+}
+
+func TestTheActiveEnvironmentIsLentFromAnIgnoredFolder(t *testing.T) {
+	r := newRig(t, gittest.Files{".gitignore": ".tox"})
+	r.Write(gittest.Files{".tox/py/pyvenv.cfg": "", ".tox/py/bin/tool": "#!/bin/sh\necho lent", ".tox/other": ""})
+	must(t, os.Chmod(r.Path(".tox/py/bin/tool"), 0o755))
+	r.Env["VIRTUAL_ENV"] = r.Path(".tox/py")
+	if got := r.shell("test ! -e .tox/other && tool"); got.Output != "lent\n" {
+		t.Errorf("%s\n%s", got, got.Output)
+	}
+}
+
+func TestComposersLoaderLeadsToTheCopy(t *testing.T) {
+	r := newRig(t, gittest.Files{"lib/a.php": ""})
+	r.Write(gittest.Files{"vendor/autoload.php": "", "vendor/composer/map.php": "", "vendor/bin/phpunit": "", "vendor/x/dep/a.php": ""})
+	r.Link("vendor/x/own", "../../lib")
+	c := r.copy()
+	for name, root := range map[string]string{"autoload.php": c.Dir, "composer/map.php": c.Dir, "bin/phpunit": c.Dir, "x/own/a.php": c.Dir, "x/dep/a.php": r.Dir} {
+		if got, err := filepath.EvalSymlinks(filepath.Join(c.Dir, "vendor", name)); err != nil || !sandbox.Within(got, root) {
+			t.Error(name, got, err)
+		}
+	}
+}
