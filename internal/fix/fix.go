@@ -130,6 +130,7 @@ func (l *loop) run(ctx context.Context) error {
 	if err := l.takeBaseline(ctx); err != nil {
 		return err
 	}
+	l.tests.release()
 	if err := l.examine(ctx, l.reviews.First); err != nil {
 		return err
 	}

@@ -59,6 +59,7 @@ func (l *loop) round(ctx context.Context, due []finding.Finding) error {
 	if err != nil {
 		return err
 	}
+	l.tests.release()
 	plan, err := l.reviews.Next(ctx, before.plan, before.Result, tree)
 	if err != nil {
 		return err

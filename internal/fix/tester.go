@@ -31,6 +31,7 @@ type tester struct {
 	copy     *suite.Copy
 	copied   git.ID // the tree that copy holds
 	narrowed bool   // narrow tests have run in it
+	removing sync.WaitGroup
 
 	mu    sync.Mutex // proofs are kept by several tasks at once
 	known map[string][]byte
@@ -40,11 +41,18 @@ func newTester(runner *suite.Runner, scratch *host.Exchange, tell func(Tone, str
 	return &tester{runner: runner, scratch: scratch, tell: tell, known: map[string][]byte{}}
 }
 
-func (t *tester) close() {
-	if t.copy != nil {
-		_ = t.copy.Close() // the next copy clears what is left
+// release starts to remove the copy. In a large repository that is slow, so it is best done while the models work.
+func (t *tester) release() {
+	if old := t.copy; old != nil {
+		t.removing.Go(func() { _ = old.Close() }) // the next copy clears what is left
 		t.copy, t.narrowed = nil, false
 	}
+}
+
+// close waits until the copy is gone, and its place free for the next.
+func (t *tester) close() {
+	t.release()
+	t.removing.Wait()
 }
 
 // key names a question about a tree.

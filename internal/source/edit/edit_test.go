@@ -139,6 +139,20 @@ func TestJoin(t *testing.T) {
 	}
 }
 
+func TestFixesThatUnmaskASecretOnlyTogether(t *testing.T) {
+	const begin = "-----BEGIN RSA " + "PRIVATE KEY-----\n"
+	tree := treeOf(map[string]string{"f.py": "a\n" + begin + "b\n" + begin + gittest.Random(1, 64) + "\n-----END RSA PRIVATE KEY-----\n"})
+	first, err1 := tree.Resolve([]Edit{{"f.py", "a\n" + begin, "a\n"}})
+	second, err2 := tree.Resolve([]Edit{{"f.py", "b\n" + begin, "b\n"}})
+	if err := errors.Join(err1, err2); err != nil {
+		t.Fatal(err)
+	}
+	joined, _ := first.Join(second)
+	if err := tree.Check(joined); err == nil || !strings.Contains(err.Error(), "unmask") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestWeakens(t *testing.T) {
 	tree := treeOf(map[string]string{
 		"test_a.py":    "from a import f\n\ndef test_f():\n    assert f(1) == 2\n",
