@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
@@ -21,13 +20,6 @@ type proof struct {
 	tree git.ID
 }
 
-// proofRunner gives a proof as long as a review does.
-func (l *loop) proofRunner() *suite.Runner {
-	runner := *l.Runner
-	runner.Limit = 5 * time.Minute
-	return &runner
-}
-
 // proven gives the test that a finding's fix must pass, or nil.
 func (l *loop) proven(id string) *finding.Proof {
 	if p := l.proofs[id].Proof; p != nil && p.Proven {
@@ -40,7 +32,7 @@ func (l *loop) proven(id string) *finding.Proof {
 func (l *loop) prove(ctx context.Context, due []finding.Finding) error {
 	tree := l.at.tree()
 	due = slices.DeleteFunc(slices.Clone(due), func(f finding.Finding) bool { return !l.Prove || !prove.Wanted(f) || l.proofs[f.ID].Proof != nil })
-	made, prover := make([]*finding.Proof, len(due)), &prove.Prover{Runner: l.proofRunner(), Change: l.at.plan.Change()}
+	made, prover := make([]*finding.Proof, len(due)), &prove.Prover{Runner: l.Runner, Change: l.at.plan.Change()}
 	var errands []review.Errand
 	for i, f := range due {
 		key := l.tests.key(tree, "proof", f.ID)
@@ -78,7 +70,7 @@ func (l *loop) disproves(ctx context.Context, tree git.ID, id string) (*failure,
 		t.close()
 		t.announce()
 		var err error
-		if outcome, err = prove.Run(ctx, l.proofRunner(), tree, *p); err != nil {
+		if outcome, err = prove.Run(ctx, l.Runner, tree, *p); err != nil {
 			return nil, err
 		}
 		outcome = t.show(outcome, "the proof, ")

@@ -3,16 +3,12 @@ package review
 import (
 	"context"
 	"os"
-	"time"
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
 	"inquest/internal/stage/prove"
 	"inquest/internal/suite"
 )
-
-// proofLimit is how long one test may take, with its build.
-const proofLimit = 5 * time.Minute
 
 // Runner runs tests on the review's trees, in its Sandbox.
 func (r *Review) Runner() *suite.Runner {
@@ -37,7 +33,6 @@ func (r *run) prove(ctx context.Context, findings []finding.Finding) {
 		return
 	}
 	prover := &prove.Prover{Change: r.review.Change, Runner: r.review.Runner()}
-	prover.Runner.Limit = proofLimit
 	r.parallel(ctx, Event{Stage: agent.Prove, Total: len(wanted)}, 1, func(ctx context.Context, i int) func() Event {
 		f := wanted[i]
 		var err error

@@ -4,11 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"inquest/internal/finding"
 	"inquest/internal/source/git"
 	"inquest/internal/suite"
 )
+
+// limit is how long one proof may take, with its build.
+const limit = 5 * time.Minute
 
 // maxOutput bounds the output that a proof keeps, and that a model is shown.
 const maxOutput = 4000
@@ -82,7 +86,9 @@ func Passes(o suite.Outcome) bool { return o.Status == suite.Passed && o.Passed 
 
 // Run runs a proof's test on a tree, such as one with a fix.
 func Run(ctx context.Context, runner *suite.Runner, tree git.ID, proof finding.Proof) (suite.Outcome, error) {
-	copied, err := runner.Copy(ctx, tree, suite.Edit{Path: proof.File, Content: []byte(proof.Test)})
+	brief := *runner
+	brief.Limit = limit
+	copied, err := brief.Copy(ctx, tree, suite.Edit{Path: proof.File, Content: []byte(proof.Test)})
 	if err != nil {
 		return suite.Outcome{}, err
 	}
