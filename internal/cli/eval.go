@@ -63,9 +63,6 @@ func (a *app) eval(ctx context.Context, e *eval.Evaluation, o *output, names []s
 	if err = cmp.Or(err, badSettings, o.check()); err != nil {
 		return err
 	}
-	if e.Dir, err = filepath.Abs(e.Dir); err != nil {
-		return err
-	}
 	done, s := 0, a.screen(a.stderr)
 	fmt.Fprint(a.stderr, row(s, "Cases", fmt.Sprintf("%d, each with a budget of its own", len(cases))))
 	scored, err := e.Run(ctx, cases, func(outcome eval.Outcome) {

@@ -30,6 +30,9 @@ type Case struct {
 	file string
 }
 
+// digest names what reviewers see of the case, in a way that tells them nothing.
+func (c Case) digest() string { return text.Digest(c.ID, c.Base, c.Head, c.Title)[:8] }
+
 // Label is a known defect. No reviewer ever sees one.
 type Label struct {
 	File    string `json:"file"`
@@ -77,8 +80,8 @@ func caseFiles(name string) ([]string, error) {
 }
 
 func readCase(file string) (Case, error) {
-	if info, err := os.Stat(file); err == nil && info.Size() > maxCaseBytes {
-		return Case{}, errors.New("a case may be at most 1 MB")
+	if info, err := os.Stat(file); err == nil && (!info.Mode().IsRegular() || info.Size() > maxCaseBytes) {
+		return Case{}, errors.New("a case must be a plain file of at most 1 MB")
 	}
 	data, err := os.ReadFile(file)
 	if err != nil {
@@ -89,7 +92,10 @@ func readCase(file string) (Case, error) {
 	return c, err
 }
 
-var commitID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+var (
+	commitID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+	signedIn = regexp.MustCompile(`^https?://[^/]*@`)
+)
 
 func parseCase(raw []byte) (c Case, err error) {
 	data := []byte(text.Decode(raw))
@@ -105,6 +111,8 @@ func parseCase(raw []byte) (c Case, err error) {
 		return c, err
 	case c.Repo == "":
 		return c, errors.New("repo must be the repository's URL or folder")
+	case signedIn.MatchString(c.Repo):
+		return c, errors.New("repo must hold no user or token; clone a private repository yourself, and name it with --clones")
 	case !commitID.MatchString(c.Base) || !commitID.MatchString(c.Head):
 		return c, errors.New("base and head must be whole commit IDs, as `git rev-parse` prints them")
 	case c.Base == c.Head:

@@ -3,15 +3,14 @@
 package eval
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"inquest/internal/disk"
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
 	"inquest/internal/model/agent/host"
@@ -30,7 +29,7 @@ type Evaluation struct {
 	Baseline bool
 	Judge    string   // "" for the reviewers' model
 	Clones   []string // repositories, or folders of them
-	Dir      string   // absolute; holds the cases' repositories, the answers and the costs
+	Dir      string   // holds the cases' repositories, the answers and the costs
 
 	root *os.Root
 }
@@ -54,7 +53,7 @@ type usageError struct{ error }
 // Run takes each case as far as it can, and tells observe of it. Running again goes on from there.
 // Every error is one of usage.
 func (e *Evaluation) Run(ctx context.Context, cases []Case, observe func(Outcome)) (*Report, error) {
-	if err := e.openFolder(); err != nil {
+	if err := e.openFolder(ctx); err != nil {
 		return nil, err
 	}
 	defer e.root.Close()
@@ -77,23 +76,9 @@ func (e *Evaluation) Run(ctx context.Context, cases []Case, observe func(Outcome
 	return newReport(outcomes), nil
 }
 
-func (e *Evaluation) openFolder() (err error) {
-	const mark = ".inquest-eval"
-	if entries, _ := os.ReadDir(e.Dir); len(entries) > 0 && !slices.ContainsFunc(entries, func(d os.DirEntry) bool { return d.Name() == mark }) {
-		return fmt.Errorf("%s holds other files; name a new folder with --dir", e.Dir)
-	}
-	if err := os.MkdirAll(e.Dir, 0o700); err != nil {
-		return err
-	}
-	if e.root, err = os.OpenRoot(e.Dir); err != nil {
-		return err
-	}
-	return cmp.Or(e.root.WriteFile(mark, nil, 0o600), disk.Ignore(e.root, "."))
-}
-
 func (e *Evaluation) try(ctx context.Context, c Case, o *Outcome) (err error) {
 	world := e.World
-	world.Apart = filepath.Join(e.Dir, "journal")
+	world.Apart, world.Outer = filepath.Join(e.Dir, "journal", c.digest()), e.World.Dir
 	if world.Dir, err = e.isolate(ctx, c); err != nil {
 		return err
 	}
@@ -109,17 +94,15 @@ func (e *Evaluation) try(ctx context.Context, c Case, o *Outcome) (err error) {
 	if c.Title != "" {
 		r.Change.Messages = slices.Insert(r.Change.Messages, 0, r.Mask(c.Title))
 	}
-	plan, err := r.Plan(ctx)
-	if err != nil {
+	for i := range o.Defects {
+		o.Defects[i].Summary = r.Mask(o.Defects[i].Summary)
+	}
+	if err := e.checkModels(ctx, r, o); err != nil {
 		return usageError{err}
 	}
-	// Opening the judge first refuses a wrong name, or having no model, before anything is spent.
-	for _, model := range []string{"", e.Judge} {
-		opened, err := r.Consult(ctx, "nothing", model, func(context.Context, agent.Agent) error { return nil })
-		if err != nil {
-			return usageError{err}
-		}
-		o.model, o.judge = cmp.Or(o.model, opened.Model), opened.Model
+	plan, err := r.Plan(ctx)
+	if err != nil {
+		return err
 	}
 	if err := o.enter(e.pipeline(ctx, plan)); err != nil {
 		return err
@@ -131,6 +114,18 @@ func (e *Evaluation) try(ctx context.Context, c Case, o *Outcome) (err error) {
 		return err
 	}
 	return e.score(ctx, r, o)
+}
+
+// checkModels refuses a wrong name, or having no model, before anything is spent.
+func (e *Evaluation) checkModels(ctx context.Context, r *review.Review, o *Outcome) (err error) {
+	if o.model, err = r.CheckModel(ctx, ""); err != nil {
+		return err
+	}
+	if o.judge, err = r.CheckModel(ctx, e.Judge); err != nil || strings.EqualFold(r.Settings.Verifier, review.Auto) {
+		return err
+	}
+	_, err = r.CheckModel(ctx, r.Settings.Verifier)
+	return err
 }
 
 func (o *Outcome) enter(entry Entry, pending []host.Pending, err error) error {
@@ -150,11 +145,7 @@ func (e *Evaluation) score(ctx context.Context, r *review.Review, o *Outcome) er
 	if claims == nil {
 		return nil
 	}
-	labels := slices.Clone(o.Defects)
-	for i := range labels {
-		labels[i].Summary = r.Mask(labels[i].Summary)
-	}
-	done, err := r.Consult(ctx, "judge", e.Judge, func(ctx context.Context, a agent.Agent) error { return judge(ctx, a, r.Change, labels, claims) })
+	done, err := r.Consult(ctx, "judge", e.Judge, func(ctx context.Context, a agent.Agent) error { return judge(ctx, a, r.Change, o.Defects, claims) })
 	usage, unbilled := e.bill(text.Digest(work...), done.Usage)
 	o.Pending, o.judging = done.Pending, Cost{1, usage}
 	if err != nil {

@@ -34,8 +34,9 @@ func TestBadCasesNameTheirFault(t *testing.T) {
 		caseWith(`"defect": []`):                                 "either defects or",
 		caseWith(`"clean": true, "defects": [{"summary": "s"}]`): "either defects or",
 		caseWith(`"head": "--upload-pack=x"`):                    "whole commit IDs",
-		`[]`:                                                     "a case cannot be a JSON array",
-		`{}`:                                                     "repo must be",
+		caseWith(`"repo": "https://token@example.com/r"`):        "no user or token",
+		`[]`: "a case cannot be a JSON array",
+		`{}`: "repo must be",
 	} {
 		if _, err := parseCase([]byte(saved)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", saved, err, want)

@@ -8,17 +8,16 @@ import (
 	"strings"
 
 	"inquest/internal/source/git"
-	"inquest/internal/text"
 )
 
-// isolate gives a case a repository of its own that ends at its head. The folder's name says nothing of the case.
+// isolate gives a case a repository of its own that ends at its head.
 func (e *Evaluation) isolate(ctx context.Context, c Case) (dir string, err error) {
 	clone := e.findClone(ctx, c)
 	if clone == nil && !c.isRemote() {
 		return "", fmt.Errorf("no clone has both %s and %s; fetch them into %s, or name another with --clones",
 			git.ID(c.Base).Short(), git.ID(c.Head).Short(), c.Repo)
 	}
-	dir = filepath.Join(e.Dir, text.Digest(c.ID, c.Base, c.Head)[:8])
+	dir = filepath.Join(e.Dir, c.digest())
 	if err = git.Isolate(ctx, dir, c.Repo, clone, c.Base, c.Head, e.World.Getenv); err != nil && clone == nil {
 		err = fmt.Errorf("%w; clone the repository yourself, and name it with --clones", err)
 	}

@@ -166,7 +166,7 @@ func (c *cast) describe(ctx context.Context, name string) (_ backend.Model, err 
 // start makes a model's agent. The journal and the masking wrap every kind of agent here, once.
 func (c *cast) start(p *player) {
 	r := c.review
-	p.bare = p.Start(backend.Job{Change: r.Change, Worktree: r.repo.Root, Ledger: c.ledger, ReviewShare: r.reviewShare(), Window: p.Window, Price: p.Price})
+	p.bare = p.Start(backend.Job{Change: r.Change, Worktree: cmp.Or(r.world.Outer, r.repo.Root), Ledger: c.ledger, ReviewShare: r.reviewShare(), Window: p.Window, Price: p.Price})
 	if closer, ok := p.bare.(io.Closer); ok {
 		r.closers = append(r.closers, closer)
 	}

@@ -53,6 +53,7 @@ type World struct {
 	Stand   agent.Agent   // if set, it answers in place of any model, and is not journalled
 	MaxTime time.Duration // if set, it bounds any timeout
 	Apart   string        // if set, the journal is in this folder, and neither the vault nor an earlier review has a say
+	Outer   string        // the user's own folder, if Dir is a repository that inquest made
 }
 
 // Review is one change, read and ready to be reviewed.
@@ -157,7 +158,7 @@ func (r *Review) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.isStandIn() { // it may be a stranger's project, which has no say in what the user spends
+	if r.isStandIn() || r.world.Apart != "" { // it may be a stranger's project, which has no say in what the user spends
 		shared = slices.DeleteFunc(shared, func(f config.Field) bool { return strings.HasPrefix(f.Key, "max_") || f.Key == "timeout" })
 	}
 	r.fields, r.Change.Notices = slices.Concat(user, shared, overrides), slices.Concat(r.Change.Notices, ownNotices, notices)

@@ -109,12 +109,16 @@ func (r *Repo) Remotes(ctx context.Context) (map[string]string, error) {
 
 // StandIn opens an empty repository in dir that stands for the one at origin, and makes it if need be.
 func StandIn(ctx context.Context, dir, origin string, getenv func(string) string) (*Repo, error) {
+	return standIn(ctx, dir, origin, "sha1", getenv)
+}
+
+func standIn(ctx context.Context, dir, origin, format string, getenv func(string) string) (*Repo, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	run := newRunner(dir, getenv).withoutSettings()
 	if known, _ := run.line(ctx, "config", "--file", ".git/config", "--get", "remote.origin.url"); known == "" { // it is new, or half made
-		for _, args := range [][]string{{"init", "-q", "--template="}, {"config", "remote.origin.url", origin}} {
+		for _, args := range [][]string{{"init", "-q", "--template=", "--object-format=" + format}, {"config", "remote.origin.url", origin}} {
 			if _, err := run.line(ctx, args...); err != nil {
 				return nil, err
 			}

@@ -19,7 +19,7 @@ const (
 // Isolate makes dir a repository that knows one change and nothing later: its branches are head and the commit at
 // which head left base. Nothing is checked out. origin is a URL to fetch from, unless clone lends its objects.
 func Isolate(ctx context.Context, dir, origin string, clone *Repo, base, head string, getenv func(string) string) error {
-	repo, err := StandIn(ctx, dir, origin, getenv)
+	repo, err := standIn(ctx, dir, origin, map[int]string{40: "sha1", 64: "sha256"}[len(head)], getenv)
 	if err != nil {
 		return err
 	}
