@@ -13,15 +13,17 @@ import (
 func Settle(rulings []Ruling) (kept []finding.Finding, rejected []finding.Rejected) {
 	rulings = slices.SortedFunc(slices.Values(rulings), func(a, b Ruling) int { return finding.Compare(a.Finding, b.Finding) })
 	home := map[string]int{} // for each ID, the ruling that now holds it
+	upheld := map[string]bool{}
 	for i, r := range rulings {
-		home[r.ID] = i
+		home[r.ID], upheld[r.ID] = i, r.Status == finding.Confirmed
 	}
 	absorbed := make([]bool, len(rulings))
 	cases := make([][]finding.Finding, len(rulings)) // for each ruling, the other ways to fail that it took in
 	for _, r := range slices.Clone(rulings) {
 		i := home[r.ID]
 		j, ok := home[r.DuplicateOf]
-		if !ok || i == j || rulings[j].Status != finding.Confirmed {
+		mended := r.Standing == finding.Open && r.Rejected == finding.Refuted
+		if !ok || i == j || !upheld[r.DuplicateOf] || mended {
 			continue
 		}
 		from, into := i, j
@@ -35,6 +37,7 @@ func Settle(rulings []Ruling) (kept []finding.Finding, rejected []finding.Reject
 			cases[into] = append(cases[into], duplicate)
 		}
 		cases[into] = append(cases[into], cases[from]...)
+		rulings[into].DesignFlaw = rulings[into].DesignFlaw || duplicate.DesignFlaw && duplicate.Status == finding.Confirmed
 		rulings[into].Finding, absorbed[from] = merge.Absorb(rulings[into].Finding, duplicate), true
 		for id, at := range home {
 			if at == from {

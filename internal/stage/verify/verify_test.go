@@ -132,3 +132,19 @@ func TestADuplicateKeepsItsOwnWayToFail(t *testing.T) {
 		t.Errorf("got %+v, want the impact %q", kept, want)
 	}
 }
+
+func TestOnlyWhatWasUpheldPassesThroughAMerge(t *testing.T) {
+	ruling := func(id string, rejected finding.Outcome, duplicateOf string) Ruling {
+		f := claim(id, finding.High)
+		if rejected == "" {
+			f.Status = finding.Confirmed
+		}
+		return Ruling{Finding: f, Rejected: rejected, DuplicateOf: duplicateOf}
+	}
+	flaw, mended := ruling("d", "", "a"), ruling("e", finding.Refuted, "a")
+	flaw.DesignFlaw, mended.Standing = true, finding.Open
+	kept, rejected := Settle([]Ruling{ruling("a", "", ""), ruling("b", finding.Refuted, "a"), ruling("c", "", "b"), flaw, mended})
+	if len(kept) != 2 || !kept[0].DesignFlaw || kept[1].ID != "c" || len(rejected) != 1 || rejected[0].ID != "e" {
+		t.Errorf("kept %+v, rejected %+v", kept, rejected)
+	}
+}
