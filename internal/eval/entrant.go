@@ -33,6 +33,8 @@ type Entry struct {
 	Entrant string  `json:"entrant"`
 	Claims  []Claim `json:"claims"`
 	Cost    Cost    `json:"cost"`
+
+	notices []string
 }
 
 // Claim is a finding that was raised, whatever became of it.
@@ -69,7 +71,7 @@ func (e *Evaluation) pipeline(ctx context.Context, plan *review.Plan) (Entry, []
 		return Entry{}, outcome.Pending, err
 	}
 	result := outcome.Result
-	entry := Entry{Entrant: string(result.Mode), Claims: []Claim{}, Cost: Cost{Tasks: len(outcome.Answers)}}
+	entry := Entry{Entrant: string(result.Mode), Claims: []Claim{}, Cost: Cost{Tasks: len(outcome.Answers)}, notices: result.Notices}
 	for _, f := range result.Findings {
 		entry.add(f, "")
 	}

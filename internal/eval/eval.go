@@ -40,6 +40,7 @@ type Outcome struct {
 	Clean   bool           `json:"clean"`
 	Defects []Label        `json:"defects"`
 	Entries []Entry        `json:"entries"`
+	Notices []string       `json:"notices,omitempty"`
 	Gap     string         `json:"gap,omitempty"`
 	Pending []host.Pending `json:"-"`
 
@@ -67,7 +68,10 @@ func (e *Evaluation) Run(ctx context.Context, cases []Case, observe func(Outcome
 		if usage, ok := errors.AsType[usageError](err); ok && ctx.Err() == nil {
 			return nil, usage.error
 		} else if err != nil {
-			o.Gap, o.Entries = text.Line(err.Error()), []Entry{}
+			o.Gap = text.Line(err.Error())
+		}
+		if o.Gap != "" || o.Pending != nil { // nobody has judged them
+			o.Entries = []Entry{}
 		}
 		if outcomes = append(outcomes, o); ctx.Err() == nil {
 			observe(o)
@@ -129,7 +133,7 @@ func (e *Evaluation) checkModels(ctx context.Context, r *review.Review, o *Outco
 }
 
 func (o *Outcome) enter(entry Entry, pending []host.Pending, err error) error {
-	o.Entries, o.Pending = append(o.Entries, entry), append(o.Pending, pending...)
+	o.Entries, o.Pending, o.Notices = append(o.Entries, entry), append(o.Pending, pending...), append(o.Notices, entry.notices...)
 	return err
 }
 

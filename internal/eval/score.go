@@ -42,7 +42,14 @@ type Ratings struct {
 }
 
 func (r *Ratings) add(rating Rating) {
-	*map[Rating]*int{Real: &r.Real, Trivial: &r.Trivial, False: &r.False}[rating]++
+	switch rating {
+	case Real:
+		r.Real++
+	case Trivial:
+		r.Trivial++
+	case False:
+		r.False++
+	}
 }
 
 func (r Ratings) total() int { return r.Real + r.Trivial + r.False }

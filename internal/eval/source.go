@@ -28,7 +28,7 @@ func (c Case) isRemote() bool {
 	return strings.HasPrefix(c.Repo, "https://") || strings.HasPrefix(c.Repo, "http://")
 }
 
-// findClone gives the first repository on this machine that has both of a case's commits, or nil.
+// findClone gives the first repository on this machine that has a case's commits back to where they parted, or nil.
 func (e *Evaluation) findClone(ctx context.Context, c Case) *git.Repo {
 	var places []string
 	for _, folder := range e.Clones {
@@ -44,8 +44,7 @@ func (e *Evaluation) findClone(ctx context.Context, c Case) *git.Repo {
 		if err != nil {
 			continue
 		}
-		hasBase, _ := repo.Has(ctx, git.ID(c.Base)) // one that cannot say is of no use either
-		if hasHead, _ := repo.Has(ctx, git.ID(c.Head)); hasBase && hasHead {
+		if fork, _ := repo.MergeBase(ctx, git.ID(c.Head), git.ID(c.Base)); fork != "" { // it fails if a commit is missing
 			return repo
 		}
 	}

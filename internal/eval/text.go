@@ -24,6 +24,9 @@ func (r *Report) WriteText(w io.Writer, s style.Screen) error {
 		if o.Gap != "" {
 			b.WriteString(s.Hang(s.Warn("  not scored  "), o.Gap, nil))
 		}
+		for _, notice := range o.Notices {
+			b.WriteString(s.Hang(s.Warn("  note  "), notice, nil))
+		}
 		for _, entry := range o.Entries {
 			writeEntry(&b, s, o, entry)
 		}

@@ -53,6 +53,7 @@ type cast struct {
 	notices  []string
 
 	limits   budget.Limits
+	share    float64 // of them, for reviewers
 	ledger   *budget.Ledger
 	exchange *host.Exchange
 	host     *host.Agent
@@ -61,7 +62,7 @@ type cast struct {
 func (r *Review) emptyCast() *cast {
 	return &cast{
 		review: r, env: backend.Env{Getenv: r.world.Getenv, Commands: r.Settings.Commands},
-		name: r.Settings.Model, byName: map[string]*player{}, failures: map[string]error{},
+		name: r.Settings.Model, share: r.reviewShare(), byName: map[string]*player{}, failures: map[string]error{},
 	}
 }
 
@@ -166,7 +167,7 @@ func (c *cast) describe(ctx context.Context, name string) (_ backend.Model, err 
 // start makes a model's agent. The journal and the masking wrap every kind of agent here, once.
 func (c *cast) start(p *player) {
 	r := c.review
-	p.bare = p.Start(backend.Job{Change: r.Change, Worktree: cmp.Or(r.world.Outer, r.repo.Root), Ledger: c.ledger, ReviewShare: r.reviewShare(), Window: p.Window, Price: p.Price})
+	p.bare = p.Start(backend.Job{Change: r.Change, Worktree: cmp.Or(r.world.Outer, r.repo.Root), Ledger: c.ledger, ReviewShare: c.share, Window: p.Window, Price: p.Price})
 	if closer, ok := p.bare.(io.Closer); ok {
 		r.closers = append(r.closers, closer)
 	}

@@ -54,6 +54,7 @@ func (r *Review) CheckModel(ctx context.Context, model string) (string, error) {
 
 func (r *Review) castOfOne(ctx context.Context, errand, model string) (c *cast, err error) {
 	c = r.emptyCast()
+	c.share = 1 // no verifier follows
 	if c.name = cmp.Or(model, c.name); c.name == "" {
 		c.name = c.env.Find(ctx, func(string) bool { return true })
 	}
