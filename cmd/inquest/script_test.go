@@ -27,7 +27,7 @@ import (
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"inquest": main}) }
 
 // TestScripts runs each session in testdata against the real program, real git and a scripted model.
-// A session starts in a repository whose branch topic removes a guard from stats.py. CONTRIBUTING.md lists the commands.
+// A session starts in a repository whose branch topic removes a guard from stats.py. Each command is described at its function.
 func TestScripts(t *testing.T) {
 	var schema jsonschema.Schema
 	data, err := os.ReadFile("../../docs/result.schema.json")

@@ -36,7 +36,7 @@ func (a *app) dryRun(o *output, plan *review.Plan) error {
 			})
 		}
 		var b strings.Builder
-		b.WriteString(s.Hang(s.Faint(filetype.TextMark), "dry run of a "+report.Heading(r), s.Bold) + s.Hang("", report.Scope(r), s.Faint))
+		b.WriteString(s.Hang(s.Faint(filetype.TextMark), "dry run: "+report.Heading(r), s.Bold) + s.Hang("", report.Scope(r), s.Faint))
 		b.WriteString("\n" + s.Bold("Files") + "\n")
 		for _, file := range r.Files {
 			switch {

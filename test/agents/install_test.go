@@ -171,7 +171,7 @@ func TestInstalledCommandsRunInquest(t *testing.T) {
 				last := h.converse(r, typed+" main...topic", h.obey)
 				want := "[Needs Work] 1 high"
 				if strings.HasSuffix(typed, "ultrareview") {
-					want = "dry run of a"
+					want = "dry run: ultra review"
 				}
 				if !strings.Contains(last.Text, want) {
 					t.Errorf("want %q, but the model was told:\n%s", want, last.Text)
