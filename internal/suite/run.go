@@ -27,7 +27,7 @@ func (c *Copy) Run(ctx context.Context, command Command) (Outcome, error) {
 	tools := sandbox.FindToolchains(c.runner.Getenv, c.runner.Root, c.borrowed...)
 	result, err := c.runner.Sandbox.Run(ctx, sandbox.Job{
 		Args: command.Args, Dir: filepath.Join(c.Dir, command.Dir), Env: c.environment(tools.Env, command.Dir),
-		Writable: []string{c.Dir, c.scratch, c.goCache(), c.cargoTarget()}, Readable: slices.Concat(tools.Readable, c.borrowed),
+		Writable: c.writable(), Readable: slices.Concat(tools.Readable, c.borrowed),
 		Limit: cmp.Or(c.runner.Limit, DefaultLimit),
 	})
 	if err != nil {
@@ -35,9 +35,15 @@ func (c *Copy) Run(ctx context.Context, command Command) (Outcome, error) {
 	}
 	// Without the paths of this one copy, two runs of the same thing read the same.
 	const slash = string(filepath.Separator)
-	plain := strings.NewReplacer("file://"+c.Dir+"/", "", c.Dir+slash, "", c.Dir, ".", c.cargoTarget(), "target", c.scratch, "$SCRATCH")
+	plain := strings.NewReplacer("file://"+c.Dir+"/", "", c.Dir+slash, "", c.Dir, ".", c.cargoTarget(), "target", c.inScratch("."), "$SCRATCH")
 	result.Output = plain.Replace(ansi.Strip(text.Decode([]byte(result.Output))))
 	return c.masked(judge(command, result)), nil
+}
+
+// writable lists what a test can write. None may hold another, or a test could put a link on the way to a folder
+// that is later granted or removed.
+func (c *Copy) writable() []string {
+	return []string{c.Dir, c.inScratch("."), c.goCache(), c.cargoTarget()}
 }
 
 // masked shortens the output before it masks it, since masking is slow.
@@ -73,7 +79,7 @@ func (c *Copy) prepare() (err error) {
 	return errors.Join(err, os.WriteFile(c.inScratch("python/sitecustomize.py"), siteCustomize, 0o600))
 }
 
-func (c *Copy) inScratch(name string) string { return filepath.Join(c.scratch, name) }
+func (c *Copy) inScratch(name string) string { return filepath.Join(c.private, "scratch", name) }
 
 // environment is that of a command in dir, with the nearest virtual environment active.
 func (c *Copy) environment(inherited []string, dir string) []string {

@@ -53,7 +53,7 @@ type Copy struct {
 	files    *os.Root
 	lock     *flock.Flock
 	berth    string   // holds Dir, and the build folder that outlives it
-	scratch  string   // HOME and TMPDIR
+	private  string   // holds the scratch folder, and the berth where there is no cache folder. No test can write it
 	borrowed []string // the user's dependency folders
 }
 
@@ -67,7 +67,7 @@ func (r *Runner) Copy(ctx context.Context, tree git.ID, edits ...Edit) (*Copy, e
 }
 
 func (c *Copy) fill(ctx context.Context, tree git.ID, edits []Edit) (err error) {
-	if c.scratch, err = os.MkdirTemp("", "inquest-"); err != nil {
+	if c.private, err = os.MkdirTemp("", "inquest-"); err != nil {
 		return err
 	}
 	if err := c.moor(); err != nil {
@@ -112,9 +112,9 @@ func (r *Runner) harbour(cache string) (string, error) {
 // moor takes the first free one of the source's numbered folders. Go knows a file by its full path, so a copy that
 // is always in the same place is built only where it differs.
 func (c *Copy) moor() error {
-	dir, err := c.runner.harbour(cmp.Or(journal.CacheFolder(c.runner.Getenv), c.scratch))
+	dir, err := c.runner.harbour(cmp.Or(journal.CacheFolder(c.runner.Getenv), c.private))
 	if err != nil { // a cache only saves time
-		if dir, err = c.runner.harbour(c.scratch); err != nil {
+		if dir, err = c.runner.harbour(c.private); err != nil {
 			return err
 		}
 	}
@@ -154,7 +154,7 @@ func (c *Copy) Close() (err error) {
 	if c.lock != nil {
 		err = errors.Join(err, remove(c.Dir), c.lock.Unlock())
 	}
-	return errors.Join(err, remove(c.scratch))
+	return errors.Join(err, remove(c.private))
 }
 
 // remove deletes a folder in which a test may have made others read-only.

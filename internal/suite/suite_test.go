@@ -200,3 +200,22 @@ func TestTestsRunWithoutACacheFolder(t *testing.T) {
 		t.Errorf("%s\n%s", got, got.Output)
 	}
 }
+
+func TestNoTestCanWriteAboveAFolderThatItIsGiven(t *testing.T) {
+	r := newRig(t, gittest.Files{"a": ""})
+	if r.Sandbox.Kind == sandbox.None {
+		t.Skip(r.Sandbox.Lacks)
+	}
+	for _, cache := range []string{r.Home, r.Path("a"), ""} {
+		r.Env["XDG_CACHE_HOME"], r.Env["HOME"] = cache, cache
+		c := r.copy()
+		for _, dir := range c.writable() {
+			beside := filepath.Join(filepath.Dir(dir), "beside")
+			_, err := c.Run(t.Context(), Command{All, ".", []string{"mkdir", beside}})
+			must(t, err)
+			if os.Remove(beside) == nil {
+				t.Errorf("with the cache folder %q, a test wrote beside %s", cache, dir)
+			}
+		}
+	}
+}
