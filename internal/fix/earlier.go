@@ -18,14 +18,14 @@ type place struct {
 
 // readEarlier goes once through the stored results, for their proofs and for the IDs that the user typed.
 func (l *loop) readEarlier() error {
-	l.stored, l.approvals = map[place]*finding.Proof{}, map[string]string{}
-	ids, questions := map[string]bool{}, map[string]string{}
+	l.stored, l.approvals = map[place]*finding.Proof{}, map[string]approval{}
+	ids, questions := map[string]bool{}, map[string]approval{}
 	for result := range l.reviews.Earlier() {
 		for _, f := range result.All() {
 			ids[f.ID] = true
 		}
 		for _, d := range result.Decisions() {
-			questions[d.ID] = cmp.Or(questions[d.ID], d.Question)
+			questions[d.ID] = cmp.Or(questions[d.ID], approvalOf(d, result.Rounds))
 		}
 		for _, f := range result.Findings {
 			if key := (place{git.ID(result.Target.Head.Tree), f.ID}); f.Proven() && !l.review.Request.Fresh {

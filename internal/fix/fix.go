@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
@@ -74,7 +75,7 @@ type loop struct {
 	tests     *tester
 	branch    string                    // that was checked out at the start
 	only      []string                  // IDs in full
-	approvals map[string]string         // the question that was put to the user, by ID
+	approvals map[string]approval       // by ID
 	stored    map[place]*finding.Proof  // the proofs of earlier results
 	edits     map[git.ID]*change.Change // from the start to each tree
 
@@ -113,14 +114,15 @@ func Run(ctx context.Context, r *review.Review, reviews *review.Loop, options Op
 	limited := ctx
 	if limit := r.Settings.Timeout; limit > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeoutCause(ctx, limit, outOfBudget(fmt.Sprintf("The time limit of %s was reached", limit)))
+		used := time.Duration(reviews.Usage().Seconds * float64(time.Second)) // the reviews' clock runs from its first reading
+		limited, cancel = context.WithTimeoutCause(ctx, limit-used, outOfBudget(fmt.Sprintf("The time limit of %s was reached", limit)))
 		defer cancel()
 	}
 	err = l.run(limited)
 	if errors.Is(err, errPending) && ctx.Err() == nil {
 		return Outcome{Pending: l.pending}, nil
 	}
-	return Outcome{Result: l.deliver(context.WithoutCancel(ctx), endingOf(limited, err))}, nil
+	return Outcome{Result: l.deliver(context.WithoutCancel(ctx), endingOf(ctx, limited, err))}, nil
 }
 
 var errPending = errors.New("waiting for the host agent")

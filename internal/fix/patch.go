@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"inquest/internal/disk"
 	"inquest/internal/finding"
@@ -19,13 +19,16 @@ import (
 	"inquest/internal/text"
 )
 
+// hidesAll is the whole of an ignore file that leaves nothing in sight.
+var hidesAll = regexp.MustCompile(`^/?\*(?:\r?\n)?$`)
+
 // hideArtifacts makes sure that git will not see the patch. An ignore file that came with the branch may hide nothing.
 func (l *loop) hideArtifacts() error {
 	if err := disk.Ignore(l.review.Root, archive.ArtifactFolder); err != nil {
 		return err
 	}
 	rules, err := disk.ReadPlain(l.reviews.Repo.Root, path.Join(archive.ArtifactFolder, ".gitignore"), 1<<10)
-	if err == nil && !slices.Contains([]string{"/*", "*"}, strings.TrimRight(string(rules), "\r\n")) {
+	if err == nil && !hidesAll.Match(rules) {
 		return errors.New("its .gitignore may not hide them from git; delete that file")
 	}
 	return err

@@ -106,10 +106,9 @@ func (l *loop) ask(ctx context.Context, due []finding.Finding) ([]*attempt, erro
 	return attempts, l.delegate(ctx, agent.Fix, errands)
 }
 
-// take settles the fate of an attempt that has nothing to test. approved is the question that the user said yes to.
-func (a *attempt) take(p proposal, err error, approved string) {
-	weakenings := p.fix.Weakens()
-	a.proposal, a.Summary, a.Files, a.Weakens = p, p.summary, p.fix.Files(), strings.Join(weakenings, "; ")
+// take settles the fate of an attempt that has nothing to test.
+func (a *attempt) take(p proposal, err error, yes approval) {
+	a.proposal, a.Summary, a.Files, a.Weakens = p, p.summary, p.fix.Files(), strings.Join(p.fix.Weakens(), "; ")
 	switch {
 	case err != nil:
 		a.Fate, a.Reason = finding.Abandoned, err.Error()
@@ -117,8 +116,8 @@ func (a *attempt) take(p proposal, err error, approved string) {
 		a.Fate, a.Reason = finding.Undecided, p.question
 	case len(p.fix) == 0:
 		a.Fate = finding.NoEdit
-	case slices.ContainsFunc(weakenings, func(w string) bool { return !strings.Contains(approved, w) }):
-		a.Fate, a.Reason = finding.Undecided, fmt.Sprintf("The fix %s, and so may weaken the tests. May it? %s", a.Weakens, p.summary)
+	case a.Weakens != "" && !yes.coversLines(a.Weakens):
+		a.askAbout(a.Weakens)
 	}
 }
 

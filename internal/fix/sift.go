@@ -35,8 +35,10 @@ func (l *loop) sift(ctx context.Context, attempts []*attempt) (git.ID, error) {
 	for _, a := range attempts {
 		kept, _ = kept.plus(a)
 	}
+	commands := l.tests.commands
 	tree, failed, err := l.try(ctx, l.at.tree(), kept)
-	if failed != nil && err == nil {
+	if err == nil && (failed != nil || kept.attempts[0].stops != nil) { // only a fix that is tried alone gets this far with stops
+		l.tests.commands = commands
 		tree, kept, err = l.oneByOne(ctx, attempts)
 	}
 	if err != nil {
@@ -57,12 +59,16 @@ func (l *loop) oneByOne(ctx context.Context, attempts []*attempt) (tree git.ID, 
 		if !apart {
 			continue
 		}
+		commands := l.tests.commands
 		next, failed, err := l.try(ctx, tree, more)
 		switch {
 		case err != nil:
 			return "", kept, err
 		case failed != nil:
 			a.Fate, a.Reason, a.Output = finding.Undone, failed.reason, failed.output
+		case a.stops != nil && withStops(a.Weakens, a.stops) != l.approvals[a.ID].weakens:
+			a.askAbout(withStops(a.Weakens, a.stops))
+			l.tests.commands = commands
 		default:
 			tree, kept = next, more
 		}

@@ -30,12 +30,12 @@ func outOfBudget(why string) ending {
 	return ending{finding.Budget, why, []string{"Raise --max-cost, --max-tokens or --timeout, and run the same command again. Finished tasks are reused."}}
 }
 
-// endingOf makes an ending of whatever stopped the loop. ctx ends at the time limit, or when the user interrupts.
-func endingOf(ctx context.Context, err error) ending {
-	late, timedOut := errors.AsType[ending](context.Cause(ctx))
+// endingOf makes an ending of whatever stopped the loop. ctx ends when the user interrupts, and limited at the time limit too.
+func endingOf(ctx, limited context.Context, err error) ending {
+	late, timedOut := errors.AsType[ending](context.Cause(limited))
 	e, ended := errors.AsType[ending](err)
 	switch {
-	case ctx.Err() != nil && !timedOut:
+	case ctx.Err() != nil:
 		return ending{finding.UserStop, "It was interrupted, and the working tree is as it was", []string{"Run the same command to go on. Finished tasks are reused."}}
 	case timedOut && e.stop != finding.Clean:
 		return late
@@ -93,7 +93,7 @@ func (l *loop) due() ([]finding.Finding, error) {
 		return nil, l.finished()
 	case len(due) == 0:
 		return nil, l.stuck("No fixer made an edit that mends what remains")
-	case n >= 2 && !slices.ContainsFunc(slices.Concat(l.rounds[n-2:]...), func(a *attempt) bool { return a.Fate.Kept() }):
+	case n >= 2 && !slices.ContainsFunc(slices.Concat(l.rounds[n-2:]...), func(a *attempt) bool { return a.Fate.Kept() || a.futile }):
 		return nil, l.stuck("No fix passed the tests in two rounds running")
 	case n >= l.Rounds:
 		return nil, ending{finding.Budget, fmt.Sprintf("The limit of %s was reached", text.Count(n, "round")), []string{"Run it again, or with more --rounds."}}

@@ -30,10 +30,10 @@ func (l *loop) task(a *attempt, brief agent.Brief, all []*attempt) agent.Task {
 	if paths := l.review.Change.Paths; len(paths) > 0 {
 		fmt.Fprintf(&body, "\nYou may edit only these paths:\n\n%s", text.Fence(strings.Join(paths, "\n")))
 	}
-	if question, approved := l.approvals[a.ID]; approved {
+	if yes, approved := l.approvals[a.ID]; approved {
 		body.WriteString("\nThe user has approved this fix, even if it changes architecture, stored data or public behaviour. Do not ask again.\n")
-		if question != "" {
-			fmt.Fprintf(&body, "They said yes to this, so keep within it:\n\n%s", text.Fence(question))
+		if yes.question != "" {
+			fmt.Fprintf(&body, "They said yes to this, so keep within it:\n\n%s", text.Fence(yes.question))
 		}
 	}
 	if p := l.proven(a.ID); p != nil {
@@ -108,7 +108,7 @@ type proposal struct {
 	fix      edit.Fix
 }
 
-var saysNo = regexp.MustCompile(`(?i)^\W*(?:no|none|null|n/a)?\W*$`)
+var saysNo = regexp.MustCompile(`(?i)^[^\pL\pN]*(?:no|none|null|n/a)?[^\pL\pN]*$`)
 
 // isProse reports whether a reply has words, and nothing that may have been meant as edits.
 func isProse(reply string) bool {

@@ -36,6 +36,7 @@ func TestRead(t *testing.T) {
 		`{"summary": "I have`:          {problem: `"edits" list`},
 		" ":                            {problem: `"edits" list`},
 		`{"error": "no access"}`:       {summary: "no access"},
+		`{"needs_decision": "Можно?"}`: {question: "Можно?"},
 		`{"needs_decision": "May I?"}`: {question: "May I?"},
 		`{"needs_decision": true, "question": "May I?", "edits": null}`:                                   {question: "May I?"},
 		`{"needs_decision": "May I?", "edits": [{"file": "f.py", "old": "2", "new": ""}]}`:                {question: "May I?"},

@@ -130,7 +130,7 @@ func (t *tester) covering(ctx context.Context, files []string) ([]suite.Command,
 
 // run gives a command's outcome on a tree. Only another occasion runs it again.
 func (t *tester) run(ctx context.Context, tree git.ID, command suite.Command, occasion string) (suite.Outcome, error) {
-	return learn(ctx, t, tree, []string{"run", command.String(), occasion}, func(c *suite.Copy) (suite.Outcome, error) {
+	outcome, err := learn(ctx, t, tree, []string{"run", command.String(), occasion}, func(c *suite.Copy) (suite.Outcome, error) {
 		t.announce()
 		outcome, err := c.Run(ctx, command)
 		if err == nil && outcome.Status != suite.Passed && t.narrowed { // a test that runs twice may trip over what it left
@@ -145,6 +145,8 @@ func (t *tester) run(ctx context.Context, tree git.ID, command suite.Command, oc
 		t.narrowed = t.narrowed || command.Role == suite.Narrow
 		return t.show(outcome, occasion), nil
 	})
+	outcome.Command = command // it may have run in another role
+	return outcome, err
 }
 
 func (t *tester) announce() {

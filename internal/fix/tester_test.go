@@ -7,6 +7,18 @@ import (
 	"inquest/internal/suite"
 )
 
+func TestARecalledOutcomeHasTheRoleThatWasAsked(t *testing.T) {
+	tests := newTester(&suite.Runner{}, nil, nil)
+	command := suite.Command{Role: suite.Narrow, Args: []string{"make", "test"}}
+	if err := keep(tests, tests.key("tree", "run", command.String(), ""), suite.Outcome{Command: command, Status: suite.Broken}); err != nil {
+		t.Fatal(err)
+	}
+	command.Role = suite.All
+	if got, err := tests.run(t.Context(), "tree", command, ""); err != nil || !tellsNothing(got) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestNotesKeepNamesThatAreNotUTF8(t *testing.T) {
 	tests := newTester(&suite.Runner{}, nil, nil)
 	var got []suite.Command

@@ -18,7 +18,7 @@ type trial struct {
 	*tester
 	earlier, tree git.ID
 	fix           edit.Fix
-	mayStop       bool     // the user approved its changes to the tests, so some may no longer run
+	mayStop       bool     // the user approved its changes to the tests, so it is for them to say whether some may stop running
 	stopped       []string // and these do not
 }
 

@@ -196,6 +196,23 @@ func TestWeakens(t *testing.T) {
 	}
 }
 
+func TestWeakeningsAreWholeAndPlaced(t *testing.T) {
+	tree := treeOf(map[string]string{"a_test.go": "a()\nok()\nb()\nok()\n", "Makefile": "a:\nb:\n"})
+	long := "t.Skip(" + strings.Repeat("x", 200) + ")"
+	for e, want := range map[Edit]string{
+		{"a_test.go", "a()\nok()", "a()"}:                  "changes or removes `ok()` in a_test.go:2",
+		{"a_test.go", "b()\nok()", "b()"}:                  "changes or removes `ok()` in a_test.go:4",
+		{"a_test.go", "ok()\nb()\nok()", "c()\nok()\nb()"}: "changes or removes `ok()` in a_test.go:4",
+		{"a_test.go", "b()", long + "\nb()"}:               "adds `" + long + "` to a_test.go:3",
+		{"a_test.go", "a()", "\n\nt.Skip()\na()"}:          "adds `t.Skip()` to a_test.go:1, as line 3 of the edit",
+		{"Makefile", "a:\nb:", "b:\na:"}:                   "reorders Makefile:1 to read `b:\\na:`",
+	} {
+		if fix, err := tree.Resolve([]Edit{e}); err != nil || strings.Join(fix.Weakens(), "; ") != want {
+			t.Errorf("%q: got %q, %v", e, fix.Weakens(), err)
+		}
+	}
+}
+
 // FuzzEdit checks that an accepted edit makes, as a model would see it, exactly the replacement that it asked for,
 // and that the lines before and after it keep their bytes.
 func FuzzEdit(f *testing.F) {

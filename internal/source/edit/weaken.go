@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"iter"
 	"path"
 	"regexp"
 	"slices"
@@ -49,25 +50,41 @@ func (s splice) weakens() (ways []string) {
 	steers := func(l string) bool {
 		return isExpected || harness.MatchString(s.file) || manifest.MatchString(s.file) && harnessLine.MatchString(l)
 	}
-	for _, l := range s.removed {
-		if !slices.Contains(s.added, l) && (steers(l) || !harmless.MatchString(l) && (isTest || inlineTest.MatchString(l))) {
-			ways = append(ways, fmt.Sprintf("changes or removes %s in %s", quote(l), name))
+	for i, l := range surplus(s.removed, s.added) {
+		if steers(l) || !harmless.MatchString(l) && (isTest || inlineTest.MatchString(l)) {
+			ways = append(ways, fmt.Sprintf("changes or removes %s in %s:%d", quote(l), name, s.from+i+1))
 		}
 	}
 	inOldTest := !s.creates
-	for _, l := range s.added {
-		if slices.Contains(s.removed, l) {
-			continue
-		}
+	for i, l := range surplus(s.added, s.removed) {
 		inOldTest = inOldTest && !defines.MatchString(l)
 		if steers(l) || silences.MatchString(l) || isTest && (skips.MatchString(l) || inOldTest && leaves.MatchString(l)) {
-			ways = append(ways, fmt.Sprintf("adds %s to %s", quote(l), name))
+			place := fmt.Sprintf("%s:%d", name, s.from+1)
+			if i > 0 { // one number would let new lines above it pass one place off as another
+				place += fmt.Sprintf(", as line %d of the edit", i+1)
+			}
+			ways = append(ways, fmt.Sprintf("adds %s to %s", quote(l), place))
 		}
 	}
 	if ways == nil && harness.MatchString(s.file) { // even the order of its lines counts
-		return []string{"changes " + name}
+		return []string{fmt.Sprintf("reorders %s:%d to read %s", name, s.from+1, quote(strings.Join(s.added, `\n`)))}
 	}
 	return ways
+}
+
+// surplus gives the lines, with their indexes, that are left when each of the others has cancelled one like it.
+func surplus(lines, others []string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		left := map[string]int{}
+		for _, l := range others {
+			left[l]++
+		}
+		for i, l := range lines {
+			if left[l]--; left[l] < 0 && !yield(i, l) {
+				return
+			}
+		}
+	}
 }
 
 func (s splice) inTest() bool {
@@ -84,4 +101,4 @@ func (s splice) inOutput() bool {
 	return strings.HasSuffix(s.file, "_test.go") && slices.ContainsFunc(slices.Concat(s.above[start:], s.removed), output.MatchString)
 }
 
-func quote(line string) string { return "`" + text.Clip(strings.TrimSpace(line), 100) + "`" }
+func quote(line string) string { return "`" + text.Name(strings.TrimSpace(line)) + "`" }

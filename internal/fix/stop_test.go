@@ -1,0 +1,21 @@
+package fix
+
+import (
+	"context"
+	"testing"
+
+	"inquest/internal/finding"
+)
+
+func TestAnInterruptCountsAfterTheTimeLimit(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	limited, expire := context.WithCancelCause(ctx)
+	expire(outOfBudget("late"))
+	if got := endingOf(ctx, limited, limited.Err()).stop; got != finding.Budget {
+		t.Errorf("before it, got %s", got)
+	}
+	interrupt()
+	if got := endingOf(ctx, limited, limited.Err()).stop; got != finding.UserStop {
+		t.Errorf("after it, got %s", got)
+	}
+}
