@@ -82,7 +82,8 @@ func (s Sandbox) runConfined(ctx context.Context, job Job, output *bounded) (*os
 		return nil, errors.New(string(complaint))
 	}
 	state, err := wait(cmd)
-	if err == nil && !state.Exited() {
+	outOfTime := s.Kind == Namespaces && ctx.Err() != nil // and killed after its grace, with every process in its namespace
+	if err == nil && !state.Exited() && !outOfTime {
 		return nil, fmt.Errorf("the sandbox's supervisor was ended (%s), so some of the command's processes may be left", state)
 	}
 	return state, err

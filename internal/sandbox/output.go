@@ -24,12 +24,16 @@ func (b *bounded) Write(data []byte) (int, error) {
 // maxKey is more than any private key takes up in PEM.
 const maxKey = 16 << 10
 
-// String drops the lines and the PEM blocks that were cut in two, since half a secret would not be masked.
 func (b *bounded) String() string {
-	head, tail := string(b.head), string(b.tail)
 	if !b.cut {
-		return head + tail
+		return string(b.head) + string(b.tail)
 	}
+	return Splice(string(b.head), string(b.tail))
+}
+
+// Splice joins the start and the end of an output. It drops the lines and the PEM blocks that were cut in two, since
+// half a secret would not be masked.
+func Splice(head, tail string) string {
 	const begin, end = "-----BEGIN", "-----END"
 	head = head[:strings.LastIndexByte(head, '\n')+1]
 	if i := strings.LastIndex(head, begin); i > strings.LastIndex(head, end) && len(head)-i < maxKey {

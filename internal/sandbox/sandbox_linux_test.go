@@ -322,3 +322,36 @@ func TestALostSupervisorIsAnError(t *testing.T) {
 		t.Error(result)
 	}
 }
+
+func TestACommandThatIsSlowToDieHasTimedOut(t *testing.T) {
+	s, dir := Sandbox{Kind: Namespaces}, t.TempDir()
+	if err := s.try(t.Context()); err != nil {
+		t.Skip(err)
+	}
+	slow := job(dir, "while :; do sleep 1; done # "+dir)
+	slow.Limit = 2 * time.Second
+	go func() { // holds up this job's supervisor
+		for ; t.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
+			processes, _ := filepath.Glob("/proc/[0-9]*")
+			for _, process := range processes {
+				if line, _ := os.ReadFile(process + "/cmdline"); strings.Contains(string(line), dir) {
+					if supervisor := parentOf(filepath.Base(process)); parentOf(supervisor) == strconv.Itoa(os.Getpid()) {
+						pid, _ := strconv.Atoi(supervisor)
+						_ = unix.Kill(pid, unix.SIGSTOP) // a failure shows below
+						return
+					}
+				}
+			}
+		}
+	}()
+	if result, err := s.Run(t.Context(), slow); err != nil || !result.TimedOut || result.Code != -1 {
+		t.Error(result, err)
+	}
+}
+
+func parentOf(pid string) string {
+	status, _ := os.ReadFile("/proc/" + pid + "/status")
+	_, rest, _ := strings.Cut(string(status), "\nPPid:\t")
+	parent, _, _ := strings.Cut(rest, "\n")
+	return parent
+}

@@ -93,7 +93,10 @@ func goModules(getenv func(string) string, home string) string {
 		map[string]string{"darwin": filepath.Join(home, "Library", "Application Support"), "windows": getenv("AppData")}[runtime.GOOS],
 		getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"),
 	)
-	written, _ := os.ReadFile(cmp.Or(getenv("GOENV"), filepath.Join(config, "go", "env"))) // most people have none
+	var written []byte
+	if file := cmp.Or(getenv("GOENV"), filepath.Join(config, "go", "env")); filepath.IsAbs(file) { // any other may be the change's
+		written, _ = os.ReadFile(file) // most people have none
+	}
 	settings := map[string]string{}
 	for line := range strings.Lines(string(written)) {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")

@@ -48,3 +48,11 @@ func TestAWorkingTreeAmongTheSystemsFilesIsHidden(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestGoSettingsAreNotReadFromTheWorkingTree(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("off", []byte("GOMODCACHE=/home/u/.ssh\n"), 0o600))
+	if got := goModules(func(name string) string { return map[string]string{"GOENV": "off"}[name] }, "/home/u"); got != "/home/u/go/pkg/mod" {
+		t.Error(got)
+	}
+}
