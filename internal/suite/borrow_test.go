@@ -88,3 +88,11 @@ func TestComposersLoaderLeadsToTheCopy(t *testing.T) {
 		}
 	}
 }
+
+func TestALentFolderIsNamedFromTheRoot(t *testing.T) {
+	r := newRig(t, gittest.Files{"a": ""})
+	r.Write(gittest.Files{"node_modules/dep/a.js": ""})
+	if got := r.shell("cd node_modules/dep && pwd -P"); got.Output != "node_modules/dep\n" {
+		t.Error(got.Output)
+	}
+}

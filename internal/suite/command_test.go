@@ -54,9 +54,12 @@ func TestAHelperMakesNoPythonProject(t *testing.T) {
 func TestOneNodeFileLoadsAsTheScriptHasIt(t *testing.T) {
 	r := newRig(t, gittest.Files{"a.test.js": ""})
 	for script, want := range map[string]string{
-		"tsc -p . && nyc -r lcov mocha -c --exit -r ts-node/register 'test/**'":   "mocha --reporter=tap -r ts-node/register",
-		"NODE_OPTIONS='--a --b' jest --coverage --config=x.js src && eslint -c y": "env 'NODE_OPTIONS=--a --b' jest --runTestsByPath --verbose --config x.js",
-		"node --experimental-strip-types --import ./setup.js --test test/":        "node --test --test-reporter=tap --experimental-strip-types --import ./setup.js",
+		"tsc -p . && nyc -r lcov mocha -c --exit -r ts-node/register 'test/**'":           "mocha --reporter=tap -r ts-node/register",
+		"NODE_OPTIONS='--a --b' jest --coverage --config=x.js src && eslint -c y":         "env 'NODE_OPTIONS=--a --b' jest --runTestsByPath --verbose --config x.js",
+		"node --experimental-loader ts-node/esm --experimental-config-file=n.json --test": "node --test --test-reporter=tap --experimental-loader ts-node/esm --experimental-config-file=n.json",
+		"PATH=$PATH:bin jest --config $PWD/j.js":                                          "jest --runTestsByPath --verbose",
+		`NODE_OPTIONS=\"$NODE_OPTIONS --a\" jest`:                                         "env 'NODE_OPTIONS= --a' jest --runTestsByPath --verbose",
+		"node --experimental-strip-types --import ./setup.js --test test/":                "node --test --test-reporter=tap --experimental-strip-types --import ./setup.js",
 	} {
 		got, err := r.copy(write("package.json", `{"scripts": {"test": "`+script+`"}}`)).CommandFor("a.test.js")
 		if err != nil || got.String() != want+" ./a.test.js" {

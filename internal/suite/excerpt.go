@@ -37,7 +37,7 @@ func withoutNoise(output string) string {
 	return strings.Join(slices.DeleteFunc(text.Lines(output), noise.MatchString), "\n")
 }
 
-// shorten leaves out the middle of a text. It cuts between words, since half a secret would not be masked.
+// shorten leaves out the middle of a text. It cuts between words.
 func shorten(s string, limit int) string {
 	if len(s) <= limit {
 		return s

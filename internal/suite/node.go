@@ -67,7 +67,8 @@ var (
 	runsTests       = regexp.MustCompile(`[^&|;]*(?:\b(?:vitest|jest|mocha)|--test)(?:\s[^&|;]*|$)`)
 	variable        = regexp.MustCompile(`(?:^|\s)([A-Z_][A-Z\d_]*=)` + shellWord)
 	// loading is an option that says how tests are loaded, as opposed to which of them run.
-	loading = regexp.MustCompile(`\s(-r|-c|--(?:require|import|loader|config|env|environment|ui|file))[= ]` + shellWord + `|\s(--(?:globals|experimental-[\w-]+))`)
+	loading = regexp.MustCompile(`\s(-r|-c|--(?:require|import|loader|config|env|environment|ui|file|` +
+		`experimental-(?:loader|default-type|test-isolation|specifier-resolution|policy)))[= ]` + shellWord + `|\s(--(?:globals|experimental-[\w-]+(?:=[^\s"']+)?))`)
 )
 
 // nodeSingle keeps the test script's variables, and those of its options without which a test may not load.
@@ -78,7 +79,11 @@ func nodeSingle(p project, file string) (Command, error) {
 	}
 	script, args := runsTests.FindString(p.script(p.dir, "test")), strings.Fields(line)
 	runner := args[0]
-	if variables := variable.FindAllStringSubmatch(script, -1); variables != nil {
+	script = strings.ReplaceAll(script, "$NODE_OPTIONS", "")       // the sandbox has none
+	literal := func(pattern *regexp.Regexp, s string) [][]string { // no shell expands these
+		return slices.DeleteFunc(pattern.FindAllStringSubmatch(s, -1), func(m []string) bool { return strings.ContainsAny(m[0], "$`") })
+	}
+	if variables := literal(variable, script); len(variables) > 0 {
 		prefix := []string{"env"}
 		for _, m := range variables {
 			prefix = append(prefix, strings.Join(m[1:], ""))
@@ -86,7 +91,7 @@ func nodeSingle(p project, file string) (Command, error) {
 		args = append(prefix, args...)
 	}
 	_, options, _ := strings.Cut(script, runner) // those before it are another program's
-	for _, m := range loading.FindAllStringSubmatch(options, -1) {
+	for _, m := range literal(loading, options) {
 		if m[5] != "" {
 			args = append(args, m[5])
 		} else if m[1] != "-c" || runner != "mocha" { // for which it means colour

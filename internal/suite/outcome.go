@@ -29,8 +29,11 @@ type Outcome struct {
 	Failed  []string // likewise; for lint, its complaints without their line numbers
 	Unbuilt []string // the packages and files whose tests did not build or load
 	Output  string   // up to 256 KiB of it; see Excerpt
-	Partial bool     // not every test that passed is named: the output was too long, or it sums up whole files
-	Aborted bool     // a crash or a limit on failures kept later tests from running
+	Partial bool     // not every test is named, since the output was too long
+	Summed  []string // the files whose tests are counted, and not all named
+	Crashed []string // the Go packages in which a crash kept later tests from running
+	Halted  bool     // pytest stopped at its limit on failures
+	Tests   string   // a digest of the copy's test files
 }
 
 // The codes with which a shell says that it could not start a program.
@@ -42,9 +45,20 @@ var (
 		`^error: (?:no matching package|failed to (?:download|get .* as a dependency|parse manifest|select a version)|rustup could not)|` +
 		`^ *File ".*", line \d+\n(?: .*\n)*(?:Syntax|Indentation|Tab)Error: |at (?:wrapSafe|compileSourceTextModule) |` +
 		`No rule to make target|Missing script|^ImportError|no tests ran|NO TESTS RAN|No tests? (?:files )?found`)
-	wholeFile = regexp.MustCompile(`(?m)^ [✓❯] .* \(\d+ tests?[ )]`) // vitest's default reporter
-	aborted   = regexp.MustCompile(`(?m)^panic: |^fatal error: |^!+ stopping after \d+ failures`)
+	wholeFile = regexp.MustCompile(`(?m)^ [✓❯] (.*\S) +\(\d+ tests?[ )]`) // vitest's default reporter
+	crashed   = regexp.MustCompile(`(?ms)^(?:panic|fatal error): .*?^(?:FAIL\t(\S+)|ok  \t)`)
+	halted    = regexp.MustCompile(`(?m)^!+ stopping after \d+ failures`)
 )
+
+// captured lists what a pattern's first group holds in an output.
+func captured(pattern *regexp.Regexp, output string) (names []string) {
+	for _, m := range pattern.FindAllStringSubmatch(output, -1) {
+		if m[1] != "" {
+			names = append(names, m[1])
+		}
+	}
+	return names
+}
 
 // mayLoseCode reports whether a command is a shell line that can end well although a part of it failed.
 func (c Command) mayLoseCode() bool {
@@ -52,7 +66,10 @@ func (c Command) mayLoseCode() bool {
 }
 
 func judge(command Command, result sandbox.Result) Outcome {
-	o := Outcome{Command: command, Output: result.Output, Partial: result.Cut || wholeFile.MatchString(result.Output), Aborted: aborted.MatchString(result.Output)}
+	o := Outcome{
+		Command: command, Output: result.Output, Partial: result.Cut,
+		Summed: captured(wholeFile, result.Output), Crashed: captured(crashed, result.Output), Halted: halted.MatchString(result.Output),
+	}
 	if command.Role == Lint {
 		o.Failed = complaints(result.Output)
 	} else {

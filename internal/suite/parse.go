@@ -39,6 +39,7 @@ type tally struct {
 	goTests []goTestResult // wait for their package's name
 	begun   string         // the unittest test whose result is still to come
 	file    string         // the jest file that results belong to
+	summed  string         // likewise the vitest file, for the lines indented under it
 }
 
 type goTestResult struct {
@@ -50,7 +51,13 @@ type goTestResult struct {
 func parse(output string) (passed, failed, unbuilt []string) {
 	var t tally
 	for line := range strings.SplitSeq(output, "\n") {
+		if !strings.HasPrefix(line, "   ") {
+			t.summed = ""
+		}
 		_ = t.golang(line) || t.python(line) || t.node(line) || t.rust(line)
+		if m := wholeFile.FindStringSubmatch(line); m != nil {
+			t.summed = m[1] + " > "
+		}
 	}
 	t.closePackage("")
 	slices.Sort(t.passed) // with their repeats, since two tests may share a name
@@ -145,7 +152,7 @@ func (t *tally) node(line string) bool {
 	case !passed && scriptFile.MatchString(m[2]): // node names the file when it fails outside any test
 		t.unbuilt = append(t.unbuilt, m[2])
 	default:
-		t.add(t.file+m[2], passed)
+		t.add(cmp.Or(t.summed, t.file)+m[2], passed)
 	}
 	return true
 }

@@ -47,6 +47,7 @@ func TestParse(t *testing.T) {
 }
 
 func TestCompare(t *testing.T) {
+	const crash = "--- FAIL: TestA (0s)\npanic: x\nFAIL\tm\t1s"
 	type run struct {
 		code   int
 		output string
@@ -67,9 +68,16 @@ func TestCompare(t *testing.T) {
 		"a fixture is mended":                 {All, run{1, "ERROR: setUpClass (m.C)"}, run{0, "test_a (m.C) ... ok"}, false},
 		"a hook is mended":                    {All, run{1, `not ok 1 s "before all" hook for "a"`}, run{0, "ok 1 s a"}, false},
 		"a file is summed up once mended":     {All, run{1, " ❯ a.test.ts (2 tests | 1 failed) 5ms\n   ✓ a 1ms\n   × b 4ms"}, run{0, " ✓ a.test.ts (3 tests) 5ms"}, false},
-		"a crash hid a failure":               {All, run{1, "--- FAIL: TestA (0s)\npanic: x"}, run{1, "--- PASS: TestA (0s)\n--- FAIL: TestB (0s)"}, false},
-		"a crash did not hide it":             {All, run{1, "--- PASS: TestB (0s)\n--- FAIL: TestA (0s)\npanic: x"}, run{1, "--- FAIL: TestB (0s)\n--- PASS: TestA (0s)"}, true},
-		"a crash may not have hidden it":      {All, run{1, "--- FAIL: TestA (0s)\npanic: x"}, run{1, "--- FAIL: TestB (0s)"}, true},
+		"a crash hid a failure":               {All, run{1, crash}, run{1, "--- PASS: TestA (0s)\n--- FAIL: TestB (0s)\nFAIL\tm\t1s"}, false},
+		"a crash was in another package":      {All, run{1, crash}, run{1, "--- PASS: TestA (0s)\nok  \tm\t1s\n--- PASS: TestC (0s)\n--- FAIL: TestB (0s)\nFAIL\tm/b\t1s"}, true},
+		"only another runner names passes":    {All, run{1, "ok 1 - a\nFAIL\tm\t1s"}, run{1, "ok 1 - a\n--- FAIL: TestB (0s)\nFAIL\tm\t1s"}, true},
+		"another file did not load":           {All, run{1, "ERROR t.py"}, run{1, "PASSED t.py::a\nPASSED u.py::a\nFAILED u.py::b"}, true},
+		"a fixture hid a failure":             {All, run{1, "ERROR: setUpClass (m.C)"}, run{1, "test_a (m.C) ... ok\nFAIL: test_b (m.C)"}, false},
+		"a limit hid a failure":               {All, run{1, "FAILED t.py::a\n!! stopping after 1 failures"}, run{1, "PASSED t.py::a\nFAILED u.py::b"}, false},
+		"another file is summed up":           {All, run{0, "ok 1 - a\nok 2 - b"}, run{0, "ok 1 - a\n ✓ x (1 test)"}, true},
+		"a file that was summed up is gone":   {All, run{0, " ✓ x (1 test)\n ✓ y (1 test)"}, run{0, " ✓ x (1 test)"}, true},
+		"a crash did not hide it":             {All, run{1, "--- PASS: TestB (0s)\n--- FAIL: TestA (0s)\npanic: x\nFAIL\tm\t1s"}, run{1, "--- FAIL: TestB (0s)\n--- PASS: TestA (0s)\nFAIL\tm\t1s"}, true},
+		"a crash may not have hidden it":      {All, run{1, crash}, run{1, "--- FAIL: TestB (0s)\nFAIL\tm\t1s"}, true},
 		"a file that did not load hid one":    {All, run{1, "ERROR t.py"}, run{1, "PASSED t.py::a\nFAILED t.py::b"}, false},
 		"a new test fails":                    {All, run{1, "ERROR u.py\nFAILED t.py::a"}, run{1, "ERROR u.py\nPASSED t.py::a\nFAILED t.py::b"}, true},
 		"a line that a complaint names moves": {Lint, run{1, "a.py:3:1: x from line 1, b.go:2:3"}, run{1, "a.py:4:1: x from line 2, b.go:3:3"}, false},

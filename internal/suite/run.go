@@ -35,9 +35,15 @@ func (c *Copy) Run(ctx context.Context, command Command) (Outcome, error) {
 	}
 	// Without the paths of this one copy, two runs of the same thing read the same.
 	const slash = string(filepath.Separator)
-	plain := strings.NewReplacer("file://"+c.Dir+"/", "", c.Dir+slash, "", c.Dir, ".", c.cargoTarget(), "target", c.inScratch("."), "$SCRATCH")
-	result.Output = plain.Replace(ansi.Strip(text.Decode([]byte(result.Output))))
-	return c.masked(judge(command, result)), nil
+	plain := []string{"file://" + c.Dir + "/", "", c.Dir + slash, "", c.Dir, ".", c.cargoTarget(), "target", c.inScratch("."), "$SCRATCH"}
+	for _, dir := range c.borrowed {
+		name := strings.TrimPrefix(dir, c.runner.Root+slash)
+		plain = append(plain, "file://"+dir, name, dir, name)
+	}
+	result.Output = strings.NewReplacer(plain...).Replace(ansi.Strip(text.Decode([]byte(result.Output))))
+	outcome := judge(command, result)
+	outcome.Tests = c.digest
+	return c.masked(outcome), nil
 }
 
 // writable lists what a test can write. None may hold another, or a test could put a link on the way to a folder
@@ -50,10 +56,13 @@ func (c *Copy) writable() []string {
 func (c *Copy) masked(o Outcome) Outcome {
 	mask := func(s string) string { return text.Visible(c.runner.Redactor.String(s)) }
 	if len(o.Output) > maxOutput {
-		o.Output = shorten(withoutNoise(o.Output), maxOutput)
+		o.Output = withoutNoise(o.Output)
+	}
+	if len(o.Output) > maxOutput {
+		o.Output = sandbox.Splice(o.Output[:maxOutput/2], o.Output[len(o.Output)-maxOutput/2:])
 	}
 	o.Output = mask(o.Output)
-	for _, names := range []*[]string{&o.Passed, &o.Failed, &o.Unbuilt} {
+	for _, names := range []*[]string{&o.Passed, &o.Failed, &o.Unbuilt, &o.Summed, &o.Crashed} {
 		*names = text.Lines(mask(strings.Join(*names, "\n")))
 	}
 	return o

@@ -55,6 +55,7 @@ type Copy struct {
 	berth    string   // holds Dir, and the build folder that outlives it
 	private  string   // holds the scratch folder, and the berth where there is no cache folder. No test can write it
 	borrowed []string // the user's dependency folders
+	digest   string   // of the test files
 }
 
 // Copy checks out a tree, lays the edits over it and links the user's dependencies in. Close removes it.
@@ -87,7 +88,26 @@ func (c *Copy) fill(ctx context.Context, tree git.ID, edits []Edit) (err error) 
 			return fmt.Errorf("%s: %w", text.Name(edit.Path), err)
 		}
 	}
+	if c.digest, err = c.runner.digestTests(ctx, tree, edits); err != nil {
+		return err
+	}
 	return errors.Join(c.borrow(ctx), c.prepare())
+}
+
+func (r *Runner) digestTests(ctx context.Context, tree git.ID, edits []Edit) (string, error) {
+	entries, err := r.Store.Entries(ctx, tree)
+	var parts []string
+	for _, entry := range entries {
+		if IsTestFile(entry.Path) {
+			parts = append(parts, entry.Path, string(entry.ID))
+		}
+	}
+	for _, edit := range edits {
+		if IsTestFile(edit.Path) {
+			parts = append(parts, edit.Path, string(edit.Content))
+		}
+	}
+	return text.Digest(parts...), err
 }
 
 // keptFor is how long a source's folder outlives its last use.

@@ -219,3 +219,25 @@ func TestNoTestCanWriteAboveAFolderThatItIsGiven(t *testing.T) {
 		}
 	}
 }
+
+func TestAMendedFileExcusesNoTestThatComesWithTheFix(t *testing.T) {
+	r := newRig(t, gittest.Files{"said": "ERROR test_a.py\n", "test_a.py": ""})
+	const line = "cat said; false"
+	baseline := r.shell(line)
+	r.Commit(gittest.Files{"said": "PASSED test_a.py::a\nFAILED test_a.py::b\n"})
+	if got := Compare(baseline, r.shell(line)); got.Worse() {
+		t.Errorf("with the same tests: %+v", got)
+	}
+	r.Commit(gittest.Files{"test_a.py": "def b(): assert False"})
+	if got := Compare(baseline, r.shell(line)); !slices.Equal(got.New, []string{"test_a.py::b"}) {
+		t.Errorf("with a new test: %+v", got)
+	}
+}
+
+func TestALongOutputHoldsNoHalfOfAKey(t *testing.T) {
+	filler, key := strings.Repeat("x\n", maxOutput/4-50), "-----BEGIN X-----\n"+strings.Repeat("body\n", 50)+"-----END X-----\n"
+	r := newRig(t, gittest.Files{"said": filler + key + key + filler})
+	if got := r.shell("cat said").Output; strings.Contains(got, "body") || !strings.Contains(got, "x\n[…]\nx") {
+		t.Error(strings.ReplaceAll(got, "x\n", ""))
+	}
+}
