@@ -12,6 +12,7 @@ import (
 
 	"inquest/internal/disk"
 	"inquest/internal/sandbox"
+	"inquest/internal/source/git"
 )
 
 const (
@@ -41,7 +42,16 @@ func (c *Copy) borrow(ctx context.Context) error {
 	if active := c.activeEnv(); active != "" && c.lacksDependencies(active) {
 		names = sorted(append(names, active))
 	}
+	var reviewed []git.Entry
+	if c.runner.Head != "" && names != nil {
+		if reviewed, err = c.runner.Store.Entries(ctx, c.runner.Head); err != nil {
+			return err
+		}
+	}
 	for _, name := range names {
+		if slices.ContainsFunc(reviewed, func(e git.Entry) bool { return sandbox.Within(e.Path, name) }) {
+			continue
+		}
 		tracked, err := c.runner.Tracks(ctx, name) // then it may have come with a change
 		lent := slices.ContainsFunc(c.borrowed, func(dir string) bool { return sandbox.Within(c.original(name), dir) })
 		if err == nil && !tracked && !lent {

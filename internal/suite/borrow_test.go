@@ -96,3 +96,15 @@ func TestALentFolderIsNamedFromTheRoot(t *testing.T) {
 		t.Error(got.Output)
 	}
 }
+
+func TestAFolderThatCameWithAnUntrackedFileIsNotLent(t *testing.T) {
+	r := newRig(t, gittest.Files{"a": ""})
+	r.Write(gittest.Files{"env/pyvenv.cfg": ""})
+	r.Git("add", "env")
+	r.Head = git.ID(r.Git("write-tree"))
+	r.Git("reset")
+	r.Write(gittest.Files{"env/prod": "", ".venv/pyvenv.cfg": ""})
+	if c := r.copy(); !slices.Equal(c.borrowed, []string{r.Path(".venv")}) {
+		t.Error(c.borrowed)
+	}
+}

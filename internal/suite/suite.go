@@ -31,6 +31,7 @@ type Runner struct {
 	Root     string                                               // the user's working tree, which lends its dependency folders
 	Source   string                                               // names the code under test. Tests can write the build caches, so two sources never share them
 	Tracks   func(ctx context.Context, path string) (bool, error) // whether the user's index holds anything under a path
+	Head     git.ID                                               // the tree under review, if any. No folder in it is lent to a copy of another tree
 	Store    *git.Store
 	Redactor *redact.Redactor
 	Getenv   func(string) string
