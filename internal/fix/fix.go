@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
@@ -114,8 +113,7 @@ func Run(ctx context.Context, r *review.Review, reviews *review.Loop, options Op
 	limited := ctx
 	if limit := r.Settings.Timeout; limit > 0 {
 		var cancel context.CancelFunc
-		used := time.Duration(reviews.Usage().Seconds * float64(time.Second)) // the reviews' clock runs from its first reading
-		limited, cancel = context.WithTimeoutCause(ctx, limit-used, outOfBudget(fmt.Sprintf("The time limit of %s was reached", limit)))
+		limited, cancel = context.WithDeadlineCause(ctx, reviews.Began.Add(limit), outOfBudget(fmt.Sprintf("The time limit of %s was reached", limit)))
 		defer cancel()
 	}
 	err = l.run(limited)

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -22,15 +21,15 @@ type Loop struct {
 	First *Plan
 	Repo  *git.Repo
 	Store *git.Store
+	Began time.Time // when the time limit began to run
 
-	began  time.Time
 	ledger *budget.Ledger
 	plans  []*Plan
 }
 
 // Loop plans the first review of a loop. Every error is one of usage.
 func (r *Review) Loop(ctx context.Context) (_ *Loop, err error) {
-	r.loop = &Loop{Repo: r.repo, Store: r.store}
+	r.loop = &Loop{Repo: r.repo, Store: r.store, Began: time.Now()}
 	first, err := r.Plan(ctx)
 	if err != nil {
 		return nil, err
@@ -47,8 +46,7 @@ func (r *Review) start() time.Time {
 	if r.loop == nil {
 		return time.Now()
 	}
-	r.loop.began = cmp.Or(r.loop.began, time.Now())
-	return r.loop.began
+	return r.loop.Began
 }
 
 // Next plans the review of a tree that was made from the one that last reviewed, with the given result.
@@ -97,11 +95,11 @@ func (l *Loop) Earlier() iter.Seq[*finding.Result] {
 // Spent reports whether the budget or the time limit has stood in the way of a task.
 func (l *Loop) Spent() bool {
 	limit := l.First.review.Settings.Timeout
-	return l.ledger.Refused() || limit > 0 && !l.began.IsZero() && time.Since(l.began) >= time.Duration(float64(limit)*budget.ReviewShare)
+	return l.ledger.Refused() || limit > 0 && time.Since(l.Began) >= time.Duration(float64(limit)*budget.ReviewShare)
 }
 
 // Usage is what all the rounds have spent.
-func (l *Loop) Usage() finding.Usage { return l.First.usage(l.First.review.start()) }
+func (l *Loop) Usage() finding.Usage { return l.First.usage(l.Began) }
 
 // Scratch is where the loop may keep notes from one of the host agent's round trips to the next. It is nil without one.
 func (l *Loop) Scratch() *host.Exchange { return l.First.cast.exchange }
