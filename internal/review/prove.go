@@ -6,6 +6,7 @@ import (
 
 	"inquest/internal/finding"
 	"inquest/internal/model/agent"
+	"inquest/internal/source/git"
 	"inquest/internal/stage/prove"
 	"inquest/internal/suite"
 )
@@ -17,7 +18,8 @@ func (r *Review) Runner() *suite.Runner {
 		source = string(r.target.Checkout)
 	}
 	return &suite.Runner{
-		Sandbox: r.Sandbox, Root: r.repo.Root, Source: source, Tracks: r.repo.Tracks, Store: r.store, Redactor: r.redactor, Getenv: r.world.Getenv,
+		Sandbox: r.Sandbox, Root: r.repo.Root, Source: source, Head: git.ID(r.Change.Target.Head.Tree), Tracks: r.repo.Tracks,
+		Store: r.store, Redactor: r.redactor, Getenv: r.world.Getenv,
 	}
 }
 
