@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -17,6 +18,11 @@ func (r *Repo) Toolchains(programs ...string) {
 	}
 	home, _ := os.UserHomeDir() // without one there is no rustup either
 	r.Env["RUSTUP_HOME"] = cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"))
+	if slices.Contains(programs, "cargo") { // rustup's stand-in is on the PATH even where it has no toolchain
+		if out, err := r.Command(filepath.Join(r.Env["PATH"], "cargo"), "--version").CombinedOutput(); err != nil {
+			r.t.Skipf("%v: %s", err, out)
+		}
+	}
 }
 
 // LinkPrograms links this machine's programs into a folder. For pytest it checks that python3 has the module.
