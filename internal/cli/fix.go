@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"inquest/internal/disk"
 	"inquest/internal/exit"
 	"inquest/internal/finding"
 	"inquest/internal/fix"
@@ -110,22 +109,14 @@ func (a *app) fix(ctx context.Context, o *fixOptions) error {
 	return code
 }
 
-// savePatch writes a file that only the user can read. Like a report, it follows no link below the current folder.
+// savePatch writes a file that only the user can read.
 func savePatch(file string, patch []byte) error {
-	if filepath.IsLocal(file) {
-		root, err := os.OpenRoot(".")
-		if err != nil {
-			return err
-		}
-		defer root.Close()
-		return disk.Write(root, file, patch, 0o600)
-	}
-	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && !filepath.IsLocal(file) { // that one is written in place
 		if err := os.Chmod(file, 0o600); err != nil {
 			return err
 		}
 	}
-	return os.WriteFile(file, patch, 0o600)
+	return writeFile(file, patch, 0o600)
 }
 
 func (a *app) runLoop(ctx context.Context, r *review.Review, reviews *review.Loop, options fix.Options) (fix.Outcome, error) {

@@ -49,17 +49,18 @@ func (o *output) asFlags() string {
 	return flags
 }
 
-// write writes the file. Below the current folder it follows no link, which the change under review may have put there.
-func (o *output) write(data []byte) error {
-	if !filepath.IsLocal(o.file) {
-		return os.WriteFile(o.file, data, 0o644)
+// writeFile writes a file that the user named. Below the current folder it follows no link, which the change under
+// review may have put there.
+func writeFile(file string, data []byte, perm os.FileMode) error {
+	if !filepath.IsLocal(file) {
+		return os.WriteFile(file, data, perm)
 	}
 	root, err := os.OpenRoot(".")
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	return disk.Write(root, o.file, data, 0o644)
+	return disk.Write(root, file, data, perm)
 }
 
 // check refuses a destination that cannot be written, before anything is spent.
@@ -87,7 +88,7 @@ func (a *app) emit(o *output, render func(io.Writer, style.Screen) error) error 
 	if err := render(&content, style.Screen{}); err != nil {
 		return err
 	}
-	err := o.write(content.Bytes())
+	err := writeFile(o.file, content.Bytes(), 0o644)
 	if err != nil {
 		_, _ = content.WriteTo(a.stdout) // the first error is the one to report
 	}
