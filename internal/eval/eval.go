@@ -60,7 +60,7 @@ func (e *Evaluation) Run(ctx context.Context, cases []Case, observe func(Outcome
 	defer e.root.Close()
 	var outcomes []Outcome
 	for _, c := range cases {
-		o := Outcome{ID: c.ID, Clean: c.Clean, Defects: finding.List(c.Defects)}
+		o := Outcome{ID: c.ID, Clean: c.Clean, Defects: []Label{}}
 		err := context.Cause(ctx)
 		if err == nil {
 			err = e.try(ctx, c, &o)
@@ -98,8 +98,9 @@ func (e *Evaluation) try(ctx context.Context, c Case, o *Outcome) (err error) {
 	if c.Title != "" {
 		r.Change.Messages = slices.Insert(r.Change.Messages, 0, r.Mask(c.Title))
 	}
-	for i := range o.Defects {
-		o.Defects[i].Summary = r.Mask(o.Defects[i].Summary)
+	for _, label := range c.Defects {
+		label.Summary = r.Mask(label.Summary)
+		o.Defects = append(o.Defects, label)
 	}
 	if err := e.checkModels(ctx, r, o); err != nil {
 		return usageError{err}
@@ -125,10 +126,12 @@ func (e *Evaluation) checkModels(ctx context.Context, r *review.Review, o *Outco
 	if o.model, err = r.CheckModel(ctx, ""); err != nil {
 		return err
 	}
-	if o.judge, err = r.CheckModel(ctx, e.Judge); err != nil || strings.EqualFold(r.Settings.Verifier, review.Auto) {
-		return err
+	if o.judge = o.model; e.Judge != "" {
+		o.judge, err = r.CheckModel(ctx, e.Judge)
 	}
-	_, err = r.CheckModel(ctx, r.Settings.Verifier)
+	if verifier := r.Settings.Verifier; err == nil && verifier != "" && !strings.EqualFold(verifier, review.Auto) {
+		_, err = r.CheckModel(ctx, verifier)
+	}
 	return err
 }
 

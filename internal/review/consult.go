@@ -66,8 +66,5 @@ func (r *Review) castOfOne(ctx context.Context, errand, model string) (c *cast, 
 	return c, err
 }
 
-// Identity changes with whatever would make the plan ask other questions.
+// Identity changes with the trees, the mode, the models, the instructions, the personas and the rules.
 func (p *Plan) Identity() string { return text.Digest(p.Run, p.setup()) }
-
-// Mask hides the secrets in some text that is to join a prompt.
-func (r *Review) Mask(s string) string { return r.redactor.String(s) }

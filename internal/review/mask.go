@@ -19,3 +19,6 @@ func (r *Review) masked(err error) error {
 	}
 	return text.Reword(err, r.redactor.String(err.Error()))
 }
+
+// Mask hides the secrets in some text that is to join a prompt.
+func (r *Review) Mask(s string) string { return r.redactor.String(s) }
